@@ -1,0 +1,6 @@
+defaults:
+  - shared/stack
+  - _self_
+
+_target_: gdalab.backbones.SAGE
+name: sage

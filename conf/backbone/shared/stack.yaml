@@ -1,0 +1,4 @@
+# @package backbone
+width: 128
+depth: 2
+dropout: ${tuned:0.25}

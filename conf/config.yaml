@@ -1,0 +1,48 @@
+# ${tuned:...} is the authors' value under tuning=paper. Otherwise it is the value given or, from a mapping,
+# the entry for the data family or else for the task level.
+defaults:
+  - _self_
+  - data: csbm
+  - backbone: gcn
+  - loader: full
+  - accelerator: auto
+  - logger: csv
+  - tuning: default
+  - method: adalign
+  - pair: null
+  - sweep: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+pair: null
+seed: 0
+selection: infomax # The label-free rule that picks the epoch.
+extra_rules: [] # Costly rules to score as well.
+output_dir: outputs
+progress: true
+
+data:
+  source_val: null # The share of source labels held out. null: 0.2 if a rule needs some, else 0.
+
+hydra:
+  # Runs name their own folders.
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: ${output_dir}
+    subdir: .
+  help:
+    app_name: gdalab
+    template: |
+      Train on a labelled graph and label another.
+
+        python -m gdalab.run method=adalign data=airport pair=U_E [key=value ...]
+        python -m gdalab.run -m method=adalign,source_only pair=U_E,E_U seed=0,1,2
+
+      Choices (group=choice):
+
+      $APP_CONFIG_GROUPS
+      Settings (key=value). Add `--cfg job --resolve` to a command to see its values.
+
+      $CONFIG

@@ -1,0 +1,4 @@
+_target_: gdalab.data.node_benchmarks.airport
+family: airport
+level: node
+pair: ${pair}

@@ -1,0 +1,4 @@
+_target_: gdalab.data.node_benchmarks.blog
+family: blog
+level: node
+pair: ${pair}

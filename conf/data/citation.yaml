@@ -1,0 +1,4 @@
+_target_: gdalab.data.node_benchmarks.citation
+family: citation
+level: node
+pair: ${pair}

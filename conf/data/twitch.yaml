@@ -1,0 +1,4 @@
+_target_: gdalab.data.node_benchmarks.twitch
+family: twitch
+level: node
+pair: ${pair}

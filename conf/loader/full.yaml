@@ -1,0 +1,2 @@
+_target_: gdalab.data.module.PairedData
+name: full

@@ -1,0 +1,2 @@
+# metrics.csv is written under every logger.
+name: csv

@@ -1,0 +1,3 @@
+name: wandb
+project: gdalab
+entity: null

@@ -1,0 +1,1 @@
+"""Composing settings with Hydra and building objects from them."""

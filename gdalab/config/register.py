@@ -1,0 +1,62 @@
+"""What gdalab adds to Hydra: the `pair` and `sweep` groups and the `tuned` resolver."""
+
+import csv
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import yaml
+from hydra.core.config_store import ConfigStore
+from omegaconf import DictConfig, Node, OmegaConf
+
+from gdalab.data.catalogue import PAIRS, families_with
+from gdalab.errors import GdalabError
+
+CONFIG_MODULE = "gdalab.conf"
+
+
+@cache
+def register() -> None:
+    store = ConfigStore.instance()
+    for pair in {pair for pairs in PAIRS.values() for pair in pairs}:
+        families = families_with(pair)
+        implied = {"defaults": [{"override /data": families[0]}]} if len(families) == 1 else {}
+        store.store(group="pair", name=pair, package="_global_", node={**implied, "pair": pair})
+    for file in files("gdalab.sweeps").iterdir():
+        if file.name.endswith(".yaml"):
+            node = yaml.safe_load(file.read_bytes())
+            store.store(group="sweep", name=file.name.removesuffix(".yaml"), package="_global_", node=node)
+    OmegaConf.register_new_resolver("tuned", _tuned)
+
+
+def _tuned(default: Any, *, _node_: Node, _root_: DictConfig) -> Any:
+    """The preset for this key under `tuning=paper`; else `default`, or its entry for the family or level."""
+    if _root_.tuning == "paper":
+        preset = paper_preset(_root_.method.name, _root_.data.family, _root_.pair)
+        if (key := _node_._get_full_key("")) in preset:
+            return preset[key]
+    if isinstance(default, dict):
+        return default[_root_.data.family if _root_.data.family in default else _root_.data.level]
+    return default
+
+
+def paper_preset(method: str, family: str, pair: str | None) -> dict[str, Any]:
+    presets = _presets(method)
+    if (family, pair) not in presets:
+        covered = ", ".join(f"{family} {pair}" for family, pair in presets)
+        choices = f"presets exist for {covered}" if presets else "this method has none"
+        raise GdalabError(
+            f"tuning=paper has no preset for {method} on {family} {pair or ''}".rstrip()
+            + f": use tuning=default; {choices}"
+        )
+    return presets[family, pair]
+
+
+@cache
+def _presets(method: str) -> dict[tuple[str, str | None], dict[str, Any]]:
+    table = files(CONFIG_MODULE) / "tuning" / f"{method}.csv"
+    rows = csv.DictReader(table.read_text().splitlines()) if table.is_file() else []
+    return {
+        (row.pop("data"), row.pop("pair")): {key: yaml.safe_load(value) for key, value in row.items()}
+        for row in rows
+    }

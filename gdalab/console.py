@@ -1,0 +1,53 @@
+"""What the commands print, and how they start and end."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from gdalab.config.compose import one_line_errors
+from gdalab.errors import GdalabError
+
+
+@contextmanager
+def command_line() -> Iterator[None]:
+    """End on a fault of the user's, or of their disk, with one line and status 1."""
+    try:
+        with one_line_errors():
+            yield
+    except (GdalabError, OSError) as error:
+        sys.exit(f"error: {error}")
+
+
+@contextmanager
+def quick_imports() -> Iterator[None]:
+    """Keep the garbage collector off torch's modules: scanning them adds a second to start-up and exit."""
+    first_time = "torch" not in sys.modules
+    gc.disable()
+    try:
+        yield
+    finally:
+        if first_time:
+            gc.freeze()
+        gc.enable()
+
+
+def summary(folder: Path, result: dict[str, Any]) -> str:
+    task = " ".join(filter(None, [result["data"], result["pair"]]))
+    lines = [
+        f"{result['method']} ({result['backbone']}) on {task}, seed {result['seed']}, "
+        f"tuning={result['tuning']}: {result['fit_seconds']:.1f} s",
+        f"  {'':10}epoch  accuracy  macro-F1",
+    ]
+    remarks = {"selected": f"by {result['selection']}, without target labels", "oracle": "by target labels"}
+    for name in ("selected", "last", "oracle"):
+        score = result[name]
+        accuracy, macro = (
+            "-" if score[key] is None else f"{100 * score[key]:.2f}" for key in ("accuracy", "macro_f1")
+        )
+        lines.append(
+            f"  {name:10}{score['epoch'] or '-':>5}{accuracy:>10}{macro:>10}  {remarks.get(name, '')}".rstrip()
+        )
+    return "\n".join([*lines, *(f"  {note}" for note in result["notes"]), f"  {folder}"])

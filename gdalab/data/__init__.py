@@ -1,0 +1,1 @@
+"""Catalogue, downloads, readers, generators and the paired DataModule."""

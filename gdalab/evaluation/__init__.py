@@ -1,0 +1,1 @@
+"""Label-free selection, scoring by target labels, and result files."""

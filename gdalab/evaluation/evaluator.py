@@ -1,0 +1,76 @@
+"""The callback that scores each epoch and keeps the one that the label-free rule prefers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from lightning import Callback, Trainer
+from torch import Tensor
+
+from gdalab.data.graph import UNLABELLED
+from gdalab.data.module import PairedData
+from gdalab.errors import GdalabError
+from gdalab.evaluation.scoring import METRICS, Scorer
+from gdalab.evaluation.selection import ALWAYS_SCORED, NEED_HELD_OUT, RULES, Snapshot
+
+
+class Evaluator(Callback):
+    """Evaluates in a pass of its own after each epoch, so that scores and saved weights belong together.
+
+    history: one row an epoch. picks: each rule's best epoch so far, and the oracle's.
+    weights, probabilities: the state dict and the target's [N, C] output at the epoch that `selection` picks.
+    """
+
+    def __init__(
+        self, data: PairedData, scorer: Scorer, selection: str = "infomax", extra_rules: Sequence[str] = ()
+    ) -> None:
+        self.data, self.scorer, self.selection = data, scorer, selection
+        has_held_out = bool((data.held_out != UNLABELLED).any())
+        for rule in (selection, *extra_rules):
+            if rule not in RULES:
+                raise GdalabError(f"unknown selection rule {rule}; choose from {', '.join(RULES)}")
+            if rule in NEED_HELD_OUT and not has_held_out:
+                raise GdalabError(
+                    f"the rule {rule} needs held-out source labels: set data.source_val above 0"
+                )
+        wanted = {*ALWAYS_SCORED, selection, *extra_rules, *(["source_val"] if has_held_out else [])}
+        self.rules = [rule for rule in RULES if rule in wanted]
+        self.history: list[dict[str, float]] = []
+        self.picks: dict[str, dict[str, Any]] = {}
+        self.weights: dict[str, Tensor] = {}
+        self.probabilities = torch.empty(0)
+
+    @torch.no_grad()
+    def on_train_epoch_end(self, trainer: Trainer, method: Any) -> None:
+        epoch = trainer.current_epoch + 1
+        row = {"epoch": epoch, **method.tracked()}
+        method.eval()
+        snapshot = Snapshot(method, self.data, epoch)
+        probabilities = snapshot.target[0].cpu()
+        if probabilities.sum().isnan():
+            raise GdalabError(f"the predictions are not finite after epoch {epoch}: lower method.lr")
+        predicted = probabilities.argmax(1)
+        scores = {rule: RULES[rule](snapshot) for rule in self.rules}
+        method.train()
+
+        logged = {f"selection/{rule}": score for rule, score in scores.items() if rule != "last"}
+        if (accuracy := self.scorer.accuracy(predicted)) is not None:
+            scores["oracle"] = logged["target/accuracy"] = accuracy
+        for rule, score in scores.items():
+            if rule not in self.picks or score > self.picks[rule]["score"]:
+                self.picks[rule] = {"epoch": epoch, "score": score, "predicted": predicted}
+        if self.picks[self.selection]["epoch"] == epoch:
+            self.weights = {name: value.to("cpu", copy=True) for name, value in method.state_dict().items()}
+            self.probabilities = probabilities
+        self.history.append(row | logged)
+        for logger in trainer.loggers:
+            logger.log_metrics(logged, step=epoch)
+
+    def results(self) -> dict[str, Any]:
+        """`selected`, `last` and `oracle`, and under `rules` what each scored rule would have picked."""
+        scored = {
+            rule: {"epoch": pick["epoch"], **self.scorer.scores(pick["predicted"])}
+            for rule, pick in self.picks.items()
+        }
+        oracle = scored.pop("oracle", dict.fromkeys(["epoch", *METRICS]))
+        return {"selected": scored[self.selection], "last": scored["last"], "oracle": oracle, "rules": scored}

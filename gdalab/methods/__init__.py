@@ -1,0 +1,7 @@
+"""Adaptation methods, each a LightningModule on one shared loop."""
+
+from gdalab.methods.adalign import ADAlign
+from gdalab.methods.base import Method
+from gdalab.methods.supervised import SourceOnly, TargetOnly
+
+__all__ = ["ADAlign", "Method", "SourceOnly", "TargetOnly"]

@@ -1,0 +1,53 @@
+"""The empirical characteristic function, in memory that does not grow as items x frequencies."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+# Phases held at once. On a CPU they should fit the cache.
+CPU_CHUNK = 2**18
+GPU_CHUNK = 2**24
+
+
+def characteristic_function(z: Tensor, frequencies: Tensor) -> Tensor:
+    """Psi(t_m) = mean_n exp(i t_m . z_n) for z [N, D] and t [M, D], as [2, M]: real and imaginary parts."""
+    return _Characteristic.apply(z, frequencies)
+
+
+def _chunk_rows(frequencies: Tensor) -> int:
+    return max(128, (CPU_CHUNK if frequencies.is_cpu else GPU_CHUNK) // len(frequencies))
+
+
+class _Characteristic(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, z: Tensor, frequencies: Tensor) -> Tensor:
+        ctx.save_for_backward(z, frequencies)
+        total = z.new_zeros(2, len(frequencies))
+        real, imaginary = total
+        for chunk in z.split(_chunk_rows(frequencies)):
+            phases = chunk @ frequencies.T
+            real += phases.cos().sum(0)
+            imaginary += phases.sin_().sum(0)
+        return total / len(z)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        """With p = t . z, dL/dp = (g_im cos p - g_re sin p) / N = r cos(p + phi): one trigonometric call."""
+        z, frequencies = ctx.saved_tensors
+        radius = (torch.hypot(grad[0], grad[1]) / len(z))[:, None]
+        phi = torch.atan2(grad[0], grad[1])
+        scaled = radius * frequencies
+        grad_z = z.new_empty(z.shape) if ctx.needs_input_grad[0] else None
+        grad_t = torch.zeros_like(frequencies) if ctx.needs_input_grad[1] else None
+        step = _chunk_rows(frequencies)
+        for start in range(0, len(z), step):
+            chunk = z[start : start + step]
+            waves = torch.addmm(phi, chunk, frequencies.T).cos_()
+            if grad_z is not None:
+                torch.mm(waves, scaled, out=grad_z[start : start + step])
+            if grad_t is not None:
+                grad_t.addmm_(waves.T, chunk)
+        return grad_z, None if grad_t is None else grad_t * radius

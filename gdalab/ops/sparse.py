@@ -1,0 +1,96 @@
+"""Products of a constant sparse matrix with dense, trainable ones."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import torch
+from torch import Tensor
+
+# Over many hops, a panel of this many columns stays in the CPU cache where the whole matrix would not.
+PANEL_WIDTH = 64
+
+
+@dataclass(eq=False)
+class SparseMatrix:
+    """An [R, C] matrix in CSR form: row r holds `values[ptr[r]:ptr[r + 1]]` at those `columns`.
+
+    `symmetric` promises that the matrix is its own transpose.
+    """
+
+    ptr: Tensor
+    columns: Tensor
+    values: Tensor
+    shape: tuple[int, int]
+    symmetric: bool = False
+
+    @classmethod
+    def from_entries(
+        cls, rows: Tensor, columns: Tensor, values: Tensor, shape: tuple[int, int]
+    ) -> SparseMatrix:
+        """Build from [E] coordinates in any order. Repeated coordinates add up in every product."""
+        order = torch.argsort(rows * shape[1] + columns)
+        return cls(offsets(torch.bincount(rows, minlength=shape[0])), columns[order], values[order], shape)
+
+    @cached_property
+    def rows(self) -> Tensor:
+        """The row of each stored value, [E]."""
+        return torch.repeat_interleave(self.ptr.diff(), output_size=len(self.columns))
+
+    @property
+    def T(self) -> SparseMatrix:
+        return self if self.symmetric else self._transposed
+
+    @cached_property
+    def _transposed(self) -> SparseMatrix:
+        return SparseMatrix.from_entries(self.columns, self.rows, self.values, self.shape[::-1])
+
+    def to(self, device: torch.device) -> SparseMatrix:
+        return replace(
+            self, ptr=self.ptr.to(device), columns=self.columns.to(device), values=self.values.to(device)
+        )
+
+    def to_dense(self) -> Tensor:
+        dense = self.values.new_zeros(self.shape)
+        return dense.index_put_((self.rows, self.columns), self.values, accumulate=True)
+
+    def __matmul__(self, dense: Tensor) -> Tensor:
+        return self.propagate(dense, 1)
+
+    def propagate(self, dense: Tensor, hops: int) -> Tensor:
+        """A^hops H for H of shape [C, D], as one autograd node that saves no activation."""
+        return _Propagate.apply(dense, self, hops) if hops else dense
+
+    def weighted_product(self, values: Tensor, dense: Tensor) -> Tensor:
+        """A H with A's stored values replaced by `values` [E]; differentiable in both arguments."""
+        # A weighted bag of embeddings is a CSR product, and its kernel is twice as fast as torch.sparse's.
+        return torch.embedding_bag(
+            dense, self.columns, self.ptr, per_sample_weights=values, include_last_offset=True
+        )[0]
+
+
+def offsets(counts: Tensor) -> Tensor:
+    """[K] segment lengths to their [K + 1] boundaries."""
+    return torch.nn.functional.pad(counts.cumsum(0), (1, 0))
+
+
+def _power(matrix: SparseMatrix, dense: Tensor, hops: int) -> Tensor:
+    if hops > 4 and dense.is_cpu and dense.shape[1] > PANEL_WIDTH:
+        return torch.cat([_power(matrix, panel, hops) for panel in dense.split(PANEL_WIDTH, dim=1)], dim=1)
+    dense = dense.detach().contiguous()
+    for _ in range(hops):
+        dense = matrix.weighted_product(matrix.values, dense)
+    return dense
+
+
+class _Propagate(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, dense: Tensor, matrix: SparseMatrix, hops: int) -> Tensor:
+        ctx.matrix, ctx.hops = matrix, hops
+        return _power(matrix, dense, hops)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
+        return ctx.matrix.T.propagate(grad, ctx.hops), None, None
