@@ -1,6 +1,5 @@
-"""What the commands print, and how they start and end."""
+"""What the commands print, and how they fail."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,19 +18,6 @@ def command_line() -> Iterator[None]:
             yield
     except (GdalabError, OSError) as error:
         sys.exit(f"error: {error}")
-
-
-@contextmanager
-def quick_imports() -> Iterator[None]:
-    """Keep the garbage collector off torch's modules: scanning them adds a second to start-up and exit."""
-    first_time = "torch" not in sys.modules
-    gc.disable()
-    try:
-        yield
-    finally:
-        if first_time:
-            gc.freeze()
-        gc.enable()
 
 
 def summary(folder: Path, result: dict[str, Any]) -> str:

@@ -7,13 +7,14 @@ from omegaconf import DictConfig
 
 from gdalab.config.register import CONFIG_MODULE, register
 from gdalab.config.settings import resolve
-from gdalab.console import command_line, quick_imports, summary
+from gdalab.console import command_line, summary
+from gdalab.process import importing_torch
 
 
 @hydra.main(f"pkg://{CONFIG_MODULE}", "config", version_base="1.3")
 def job(config: DictConfig) -> None:
     resolve(config)  # Most mistakes show before the seconds that importing torch takes.
-    with quick_imports():
+    with importing_torch():
         from gdalab.experiment import run
 
     print(summary(*run(config)))

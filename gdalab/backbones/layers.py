@@ -28,7 +28,9 @@ class Propagation(Layer):
         self.source_hops, self.target_hops = source_hops, target_hops
 
     def forward(self, h: Features, graph: Graph) -> Tensor:
-        out = h @ self.weight
+        # For a few columns, as in a classifier, BLAS is three times faster on a column-major W.
+        narrow = isinstance(h, Tensor) and self.weight.shape[1] <= 16
+        out = h @ (self.weight.T.contiguous().T if narrow else self.weight)
         if hops := self.target_hops if graph.is_target else self.source_hops:
             out = graph.operator("gcn").propagate(out, hops)
         return out.add_(self.bias)

@@ -11,7 +11,7 @@ from gdalab.backbones.layers import GatLayer, GinLayer, Propagation, SageLayer
 from gdalab.checks import Count, Natural, ShareBelowOne, checked
 from gdalab.data.graph import Graph
 from gdalab.errors import GdalabError
-from gdalab.ops.dropout import relu_dropout
+from gdalab.ops.dropout import relu_dropout_
 
 
 class Stack(Backbone):
@@ -34,7 +34,7 @@ class Stack(Backbone):
     def embed_nodes(self, graph: Graph) -> Tensor:
         h: Any = graph.x
         for layer in self.layers:
-            h = relu_dropout(layer(h, graph), self.dropout, self.training)
+            h = relu_dropout_(layer(h, graph), self.dropout, self.training)
         return h
 
 

@@ -17,7 +17,7 @@ from gdalab.ops.sparse import SparseMatrix
 
 UNLABELLED = -1
 # Below this share of non-zeros, a sparse product with the features beats the dense one.
-SPARSE_BELOW = 0.15
+SPARSE_BELOW = 1 / 3
 
 Features = Tensor | SparseMatrix
 

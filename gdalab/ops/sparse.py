@@ -9,7 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-# Over many hops, a panel of this many columns stays in the CPU cache where the whole matrix would not.
+# A dense operand larger than the CPU cache, whose rows are read often, is multiplied a panel at a time.
+CACHE_BYTES = 2**20
 PANEL_WIDTH = 64
 
 
@@ -77,7 +78,8 @@ def offsets(counts: Tensor) -> Tensor:
 
 
 def _power(matrix: SparseMatrix, dense: Tensor, hops: int) -> Tensor:
-    if hops > 4 and dense.is_cpu and dense.shape[1] > PANEL_WIDTH:
+    read_often = hops * len(matrix.columns) > 16 * sum(matrix.shape)
+    if read_often and dense.is_cpu and dense.shape[1] > PANEL_WIDTH and dense.nbytes > CACHE_BYTES:
         return torch.cat([_power(matrix, panel, hops) for panel in dense.split(PANEL_WIDTH, dim=1)], dim=1)
     dense = dense.detach().contiguous()
     for _ in range(hops):
