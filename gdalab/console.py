@@ -27,13 +27,16 @@ def summary(folder: Path, result: dict[str, Any]) -> str:
         f"tuning={result['tuning']}: {result['fit_seconds']:.1f} s",
         f"  {'':10}epoch  accuracy  macro-F1",
     ]
-    remarks = {"selected": f"by {result['selection']}, without target labels", "oracle": "by target labels"}
+    remarks = {
+        "selected": f"  by {result['selection']}, without target labels",
+        "oracle": "  by target labels",
+    }
     for name in ("selected", "last", "oracle"):
         score = result[name]
-        accuracy, macro = (
-            "-" if score[key] is None else f"{100 * score[key]:.2f}" for key in ("accuracy", "macro_f1")
-        )
-        lines.append(
-            f"  {name:10}{score['epoch'] or '-':>5}{accuracy:>10}{macro:>10}  {remarks.get(name, '')}".rstrip()
-        )
+        cells = f"{score['epoch'] or '-':>5}{percent(score['accuracy']):>10}{percent(score['macro_f1']):>10}"
+        lines.append(f"  {name:10}{cells}{remarks.get(name, '')}")
     return "\n".join([*lines, *(f"  {note}" for note in result["notes"]), f"  {folder}"])
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{100 * share:.2f}"

@@ -33,7 +33,7 @@ SOURCE_VAL_WHEN_NEEDED = 0.2
 
 
 def run(config: DictConfig, pair: DomainPair | None = None) -> tuple[Path, dict[str, Any]]:
-    """Train unless the run is already finished; return its folder and result. `pair` replaces `config.data`."""
+    """Train unless the run is finished; return its folder and result. `pair` replaces `config.data`."""
     settings = resolve(config)
     settings["accelerator"] = pick_accelerator(settings["accelerator"])
     if settings["data"]["source_val"] is None:

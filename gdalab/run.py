@@ -13,11 +13,12 @@ from gdalab.process import importing_torch
 
 @hydra.main(f"pkg://{CONFIG_MODULE}", "config", version_base="1.3")
 def job(config: DictConfig) -> None:
-    resolve(config)  # Most mistakes show before the seconds that importing torch takes.
-    with importing_torch():
-        from gdalab.experiment import run
+    with command_line():  # Here too, or Hydra would add a line of its own.
+        resolve(config)  # Most mistakes show before the seconds that importing torch takes.
+        with importing_torch():
+            from gdalab.experiment import run
 
-    print(summary(*run(config)))
+        print(summary(*run(config)))
 
 
 def main() -> None:

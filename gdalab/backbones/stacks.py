@@ -39,7 +39,7 @@ class Stack(Backbone):
 
 
 class Prop(Stack):
-    """A2GNN's encoder (Liu et al. 2024): many hops a layer, set per domain, and a classifier that hops too."""
+    """A2GNN's encoder (Liu et al. 2024): many hops a layer, set per domain; the classifier hops too."""
 
     @checked
     def __init__(

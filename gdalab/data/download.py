@@ -93,7 +93,7 @@ def _download(remote: Remote, scratch: Path, file_name: str) -> str | None:
                 content = next(filter(remote.matches, map(archive.read, named)), b"")
             scratch.write_bytes(content)
     except requests.HTTPError as error:
-        return f"HTTP {error.response.status_code}"
+        return str(error).partition(" for url")[0]
     except (requests.RequestException, zipfile.BadZipFile) as error:
         return type(error).__name__
     return None if _holds(scratch, remote) else "the download fails its checksum"

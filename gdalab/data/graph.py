@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 import scipy.sparse
@@ -116,7 +117,7 @@ def as_features(x: np.ndarray | scipy.sparse.sparray) -> Features:
         if np.count_nonzero(present) >= SPARSE_BELOW * x.size:
             return torch.from_numpy(np.ascontiguousarray(x, dtype=np.float32))
         # Scanning a mask in memory order is several times faster than SciPy's conversion.
-        order = "F" if x.flags.f_contiguous else "C"
+        order: Literal["C", "F"] = "F" if x.flags.f_contiguous else "C"
         where = np.unravel_index(np.flatnonzero(present.ravel(order)), x.shape, order)
         x = scipy.sparse.coo_array((x[where], where), shape=x.shape)
     matrix = scipy.sparse.csr_array(x, dtype=np.float32)

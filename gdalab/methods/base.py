@@ -67,7 +67,7 @@ class Method(LightningModule):
         for name, mean in means.items():
             if not math.isfinite(mean):
                 raise GdalabError(
-                    f"{name} is {mean} in epoch {self.current_epoch + 1}: lower method.lr or rescale the features"
+                    f"{name} is {mean} in epoch {self.current_epoch + 1}: try a lower method.lr"
                 )
         return means
 

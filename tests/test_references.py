@@ -1,0 +1,30 @@
+"""The benchmarks' plain PyG versions must compute what gdalab computes, or their ratios mean nothing."""
+
+import torch
+
+from benchmarks import pyg_adalign
+from gdalab.backbones import Prop
+from gdalab.data.csbm import csbm
+from gdalab.data.module import PairedData
+from gdalab.methods import ADAlign
+
+
+def test_adalign_reference_has_the_same_loss_and_gradients():
+    data = PairedData(csbm(nodes=50, target_nodes=30, features=5))
+    method = ADAlign(Prop(5, source_hops=1, target_hops=3, width=8), 3, align_weight=0.4, kappa=0.3)
+    reference = pyg_adalign.Model(5, 8, 3, dropout=0)
+    reference.layers.load_state_dict(method.backbone.layers.state_dict())
+    reference.head.load_state_dict(method.head.state_dict())
+
+    torch.manual_seed(1)
+    method.loss(data.source, data.target).backward()
+    torch.manual_seed(1)
+    graphs = pyg_adalign.as_data(data.source, 1), pyg_adalign.as_data(data.target, 3)
+    entropy, align = reference.losses(*graphs, method.sampler(method.device), 0.3)
+
+    torch.testing.assert_close(
+        method.tracked(), {"loss/source": entropy.item(), "loss/align": align.item()}, rtol=1e-4, atol=0
+    )
+    expected = torch.autograd.grad(entropy + 0.4 * align, [*reference.parameters()], retain_graph=True)
+    expected += torch.autograd.grad(align, [*method.sampler.parameters()])  # Not scaled by lambda.
+    torch.testing.assert_close([parameter.grad for parameter in method.parameters()], expected)
