@@ -43,9 +43,9 @@ def wall_seconds(function, *arguments, repeats=3):
 
 
 def compare(label, words, reference, reference_epochs):
-    """Print a table row. gdalab's time is `fit_seconds` over its epochs, set-up and evaluation included."""
+    """Print a table row. gdalab's time is `fit_seconds` over `epochs`: set-up and evaluation included."""
     result = run_gdalab(words)
-    ours = result["fit_seconds"] / result["last"]["epoch"]
+    ours = result["fit_seconds"] / result["epochs"]
     theirs, their_memory = run_reference(reference, words, reference_epochs)
     print(
         f"| {label} | {1000 * ours:,.0f} | {1000 * theirs:,.0f} | {theirs / ours:.1f}x "
@@ -60,7 +60,7 @@ def print_header():
 
 def main(module, count, *words):
     with importing_torch():  # The reference gets the same allocator settings.
-        from gdalab.experiment import peak_memory_mb
+        from gdalab.provenance import peak_memory_mb
     settings = resolve(compose(words))
     epochs = import_module(module).epochs(build(settings, "data"), settings)
     ends = [time.perf_counter() for _ in islice(epochs, int(count) + 1)]

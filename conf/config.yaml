@@ -1,6 +1,7 @@
 # ${tuned:...} is the authors' value under tuning=paper. Otherwise it is the value given or, from a mapping,
 # the entry for the data family or else for the task level.
 defaults:
+  - shared/hydra
   - _self_
   - data: csbm
   - backbone: gcn
@@ -11,24 +12,19 @@ defaults:
   - method: adalign
   - pair: null
   - sweep: null
-  - override hydra/job_logging: none
-  - override hydra/hydra_logging: none
 
 pair: null
 seed: 0
-selection: infomax # The label-free rule that picks the epoch.
+selection: "${tuned:{node: infomax, graph: last}}" # The label-free rule that picks the epoch.
 extra_rules: [] # Costly rules to score as well.
 output_dir: outputs
 progress: true
+checkpoint_seconds: 20 # How much training an interruption may cost.
 
 data:
   source_val: null # The share of source labels held out. null: 0.2 if a rule needs some, else 0.
 
 hydra:
-  # Runs name their own folders.
-  output_subdir: null
-  run:
-    dir: .
   sweep:
     dir: ${output_dir}
     subdir: .

@@ -1,13 +1,35 @@
 """What the commands print, and how they fail."""
 
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from hydra.core.override_parser.types import Quote, QuotedString
+
 from gdalab.config.compose import one_line_errors
 from gdalab.errors import GdalabError
+
+# Hydra's grammar would refuse spaces, brackets and accents in these values unless they were quoted twice.
+PATH_KEYS = ("data.source", "data.target", "output_dir", "run", "input", "output", "embeddings")
+
+
+def launch(job: Callable[[], Any]) -> None:
+    """Call a `hydra.main` function."""
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Makes Hydra raise its errors, so that they can be reworded.
+    sweeping = bool({"-m", "--multirun"} & set(sys.argv))
+    sys.argv[1:] = [_quoted(word, sweeping) for word in sys.argv[1:]]
+    with command_line():
+        job()
+
+
+def _quoted(word: str, sweeping: bool) -> str:
+    key, _, value = word.partition("=")
+    if key not in PATH_KEYS or value in ("", "null") or value[0] in "'\"" or (sweeping and "," in value):
+        return word
+    return f"{key}={QuotedString(value, Quote.single).with_quotes()}"
 
 
 @contextmanager
@@ -17,7 +39,10 @@ def command_line() -> Iterator[None]:
         with one_line_errors():
             yield
     except (GdalabError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(f"error: {' '.join(str(error).splitlines())}")
+    except KeyboardInterrupt:
+        print("Interrupted. The same command carries on from the last checkpoint.", file=sys.stderr)
+        sys.exit(130)
 
 
 def summary(folder: Path, result: dict[str, Any]) -> str:
@@ -31,10 +56,18 @@ def summary(folder: Path, result: dict[str, Any]) -> str:
         "selected": f"  by {result['selection']}, without target labels",
         "oracle": "  by target labels",
     }
-    for name in ("selected", "last", "oracle"):
+    for name in filter(result.get, ("selected", "last", "oracle", "warmup")):
         score = result[name]
         cells = f"{score['epoch'] or '-':>5}{percent(score['accuracy']):>10}{percent(score['macro_f1']):>10}"
         lines.append(f"  {name:10}{cells}{remarks.get(name, '')}")
+    for name, subset in result["selected"].get("subsets", {}).items():
+        lines.append(
+            f"  Selected, on the {subset['items']} items {name.replace('_', ' ')}: {percent(subset['accuracy'])}"
+        )
+    if unseen := result["unseen_classes"]:
+        lines.append(
+            f"  The source lacks the classes {', '.join(unseen)}: the ceiling is {percent(result['ceiling'])}."
+        )
     return "\n".join([*lines, *(f"  {note}" for note in result["notes"]), f"  {folder}"])
 
 

@@ -1,22 +1,15 @@
 """One run, from a config to a finished folder."""
 
-import hashlib
-import json
-import platform
-import resource
 import sys
-import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import lightning
 import torch
-import torch_geometric
 from filelock import FileLock
 from omegaconf import DictConfig
 
-from gdalab import __version__
-from gdalab.config.settings import Settings, build, resolve
+from gdalab.config.settings import Settings, build, build_method, resolve, target_of
 from gdalab.data.module import PairedData
 from gdalab.data.pair import DomainPair
 from gdalab.evaluation import run_folder
@@ -24,114 +17,99 @@ from gdalab.evaluation.evaluator import Evaluator
 from gdalab.evaluation.scoring import Scorer
 from gdalab.evaluation.selection import NEED_HELD_OUT
 from gdalab.methods import Method
-from gdalab.tracking import tracker
+from gdalab.provenance import environment, folder_name, peak_memory_mb
+from gdalab.resume import Resumable
+from gdalab.tracking import log_result, tracker
 from gdalab.training import EpochBar, pick_accelerator, train
 
-# These say where a result goes, not what it is.
-NOT_HASHED = ("output_dir", "progress", "logger")
 SOURCE_VAL_WHEN_NEEDED = 0.2
 
 
 def run(config: DictConfig, pair: DomainPair | None = None) -> tuple[Path, dict[str, Any]]:
-    """Train unless the run is finished; return its folder and result. `pair` replaces `config.data`."""
-    settings = resolve(config)
-    settings["accelerator"] = pick_accelerator(settings["accelerator"])
-    if settings["data"]["source_val"] is None:
-        needed = any(rule in NEED_HELD_OUT for rule in (settings["selection"], *settings["extra_rules"]))
-        settings["data"]["source_val"] = SOURCE_VAL_WHEN_NEEDED if needed else 0.0
-
-    pair = pair or build(settings, "data")
-    torch.manual_seed(settings["seed"])
-    backbone = build(settings, "backbone", pair.source.num_features)
-    method = build(settings, "method", backbone, len(pair.classes))
-    if method.trains_on_target_labels:
-        pair = pair.within_target()
-    data = build(settings, "loader", pair, source_val=settings["data"]["source_val"], seed=settings["seed"])
-    evaluator = Evaluator(data, Scorer(pair), settings["selection"], settings["extra_rules"])
-
-    folder = Path(settings["output_dir"]).expanduser() / _folder_name(settings, pair)
+    """Train, resume or skip, as the run's folder requires; return it and the result. `pair` replaces the data."""
+    experiment = Experiment.prepare(config, pair)
+    folder = experiment.folder
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         if (folder / run_folder.RESULT).exists():
             print(f"Already finished: {folder}", file=sys.stderr)
         else:
-            _train_and_write(settings, pair, data, method, evaluator, folder)
+            experiment.finish()
     return folder, run_folder.read_result(folder)
 
 
-def _folder_name(settings: Settings, pair: DomainPair) -> str:
-    decisive = {key: value for key, value in settings.items() if key not in NOT_HASHED}
-    digest = hashlib.sha256(json.dumps([decisive, pair.checksums, __version__], sort_keys=True).encode())
-    parts = [
-        settings["method"]["name"],
-        settings["data"]["family"],
-        settings["pair"],
-        f"seed{settings['seed']}",
-    ]
-    return "-".join([*filter(None, parts), digest.hexdigest()[:12]])
+@dataclass
+class Experiment:
+    settings: Settings
+    pair: DomainPair
+    data: PairedData
+    method: Method
+    evaluator: Evaluator
+    folder: Path
 
+    @classmethod
+    def prepare(cls, config: DictConfig, pair: DomainPair | None) -> "Experiment":
+        """Build every part, so that any fault shows before a file is written."""
+        settings = resolve(config)
+        accelerator = pick_accelerator(settings["accelerator"])
+        pair = pair or build(settings, "data")
+        if pair.source.level != config.data.level:  # The defaults follow the level.
+            config.data.level = pair.source.level
+            settings = resolve(config)
+        settings["accelerator"] = accelerator
+        if settings["data"]["source_val"] is None:
+            needed = any(rule in NEED_HELD_OUT for rule in (settings["selection"], *settings["extra_rules"]))
+            settings["data"]["source_val"] = SOURCE_VAL_WHEN_NEEDED if needed else 0.0
+        if target_of(settings, "method").trains_on_target_labels:
+            pair = pair.within_target()
 
-def _train_and_write(
-    settings: Settings, pair: DomainPair, data: PairedData, method: Method, evaluator: Evaluator, folder: Path
-) -> None:
-    run_folder.write_config(folder, settings)
-    with tracker(settings, folder) as logger:
-        start = time.perf_counter()
-        train(
-            method,
-            data,
-            [evaluator, *([EpochBar()] if settings["progress"] else [])],
-            settings["accelerator"],
-            logger,
+        torch.manual_seed(settings["seed"])
+        method = build_method(settings, pair.source.num_features, len(pair.classes))
+        data = build(
+            settings, "loader", pair, source_val=settings["data"]["source_val"], seed=settings["seed"]
         )
-        seconds = time.perf_counter() - start
+        evaluator = Evaluator(data, Scorer(pair), settings["selection"], settings["extra_rules"])
+        name = folder_name(settings, pair.checksums, [type(method), type(method.backbone)])
+        return cls(settings, pair, data, method, evaluator, Path(settings["output_dir"]).expanduser() / name)
 
-        scores = evaluator.results()
-        run_folder.write_metrics(folder, evaluator.history)
-        run_folder.write_checkpoint(folder, evaluator.weights, scores["selected"]["epoch"])
-        run_folder.write_predictions(
-            folder / run_folder.PREDICTIONS, pair.target_ids, pair.classes, evaluator.probabilities
-        )
-        if logger:
-            logger.log_metrics(
-                {
-                    f"{name}/{key}": value
-                    for name in ("selected", "last", "oracle")
-                    for key, value in scores[name].items()
-                }
+    def finish(self) -> None:
+        """Train from the last checkpoint, if any, and write the run's files."""
+        settings, folder, evaluator = self.settings, self.folder, self.evaluator
+        run_folder.write_config(folder, settings)
+        with tracker(settings, folder) as logger:
+            resumable = Resumable(folder / run_folder.RESUME, settings["checkpoint_seconds"])
+            callbacks = [evaluator, resumable, *([EpochBar()] if settings["progress"] else [])]
+            train(self.method, self.data, callbacks, settings["accelerator"], logger, resumable.path)
+            result = self._result(resumable.seconds)
+            run_folder.write_metrics(folder, evaluator.history)
+            run_folder.write_checkpoint(folder, evaluator.weights, result["selected"]["epoch"])
+            run_folder.write_preprocessing(folder, self.pair)
+            run_folder.write_predictions(
+                folder / run_folder.PREDICTIONS,
+                self.pair.target_ids,
+                self.pair.classes,
+                evaluator.probabilities,
             )
-        result = {
+            log_result(logger, result)
+            run_folder.write_result(folder, result | {"peak_memory_mb": peak_memory_mb()})
+        resumable.path.unlink(missing_ok=True)
+
+    def _result(self, seconds: float) -> dict[str, Any]:
+        settings = self.settings
+        return {
             "format": run_folder.FORMAT,
             "method": settings["method"]["name"],
             "data": settings["data"]["family"],
             "pair": settings["pair"],
             "backbone": settings["backbone"]["name"],
             **{key: settings[key] for key in ("seed", "tuning", "selection")},
-            "epochs": method.epochs,
+            "epochs": self.method.epochs,
+            "warmup_epochs": self.method.warmup_epochs,
             "fit_seconds": round(seconds, 3),
-            "peak_memory_mb": peak_memory_mb(),
-            **scores,
-            "scored_items": evaluator.scorer.count,
-            "parameters": sum(parameter.numel() for parameter in method.parameters()),
-            "notes": pair.notes,
+            **self.evaluator.results(),
+            "parameters": sum(parameter.numel() for parameter in self.method.parameters()),
+            "notes": self.pair.notes,
             "settings": settings,
-            "checksums": pair.checksums,
-            "environment": _environment(),
+            "checksums": self.pair.checksums,
+            "environment": environment(),
         }
-        run_folder.write_result(folder, result)
-
-
-def peak_memory_mb() -> int:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return round(peak / (2**20 if sys.platform == "darwin" else 2**10))
-
-
-def _environment() -> dict[str, Any]:
-    libraries = {module.__name__: str(module.__version__) for module in (torch, torch_geometric, lightning)}
-    return {
-        "gdalab": __version__,
-        "python": platform.python_version(),
-        **libraries,
-        "machine": platform.machine(),
-        "threads": torch.get_num_threads(),
-    }

@@ -1,13 +1,11 @@
 """`python -m gdalab.run key=value ...`: one run or, with -m, a sweep."""
 
-import os
-
 import hydra
 from omegaconf import DictConfig
 
 from gdalab.config.register import CONFIG_MODULE, register
 from gdalab.config.settings import resolve
-from gdalab.console import command_line, summary
+from gdalab.console import command_line, launch, summary
 from gdalab.process import importing_torch
 
 
@@ -21,12 +19,6 @@ def job(config: DictConfig) -> None:
         print(summary(*run(config)))
 
 
-def main() -> None:
-    register()
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # Makes Hydra raise its errors, so that they can be reworded.
-    with command_line():
-        job()
-
-
 if __name__ == "__main__":
-    main()
+    register()
+    launch(job)

@@ -9,6 +9,8 @@ from typing import Any
 
 from lightning.pytorch.loggers import Logger, WandbLogger
 
+from gdalab.evaluation.scoring import METRICS
+
 
 @contextmanager
 def tracker(settings: dict[str, Any], folder: Path) -> Iterator[Logger | None]:
@@ -30,3 +32,13 @@ def tracker(settings: dict[str, Any], folder: Path) -> Iterator[Logger | None]:
         )
     with wandb.init(name=folder.name, dir=folder, config=settings, mode=mode, **options) as run:
         yield WandbLogger(experiment=run)
+
+
+def log_result(logger: Logger | None, result: dict[str, Any]) -> None:
+    if logger:
+        scores = {
+            f"{name}/{key}": result[name][key]
+            for name in ("selected", "last", "oracle")
+            for key in ("epoch", *METRICS)
+        }
+        logger.log_metrics({key: value for key, value in scores.items() if value is not None})

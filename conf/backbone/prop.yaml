@@ -4,6 +4,6 @@ defaults:
 
 _target_: gdalab.backbones.Prop
 name: prop
-source_hops: ${tuned:10}
-target_hops: ${tuned:10}
-head_hops: ${tuned:1}
+source_hops: &hops "${tuned:{node: 1, graph: 1, citation: 10, airport: 10, blog: 0, blog_clean: 0}}"
+target_hops: *hops
+head_hops: "${tuned:{node: 0, graph: 0, citation: 1}}" # The classifier's, at node level.

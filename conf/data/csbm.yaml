@@ -7,7 +7,7 @@ classes: 3
 features: 32
 degree: 8.0
 homophily: 0.8
-signal: 1.0
+signal: 1.5
 feature_shift: 1.0
 structure_shift: 0.2
 label_shift: 0.1

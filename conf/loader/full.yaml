@@ -1,2 +1,3 @@
 _target_: gdalab.data.module.PairedData
 name: full
+batch_size: 128 # Graphs a batch, at graph level.

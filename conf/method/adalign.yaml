@@ -5,11 +5,12 @@ defaults:
 method:
   _target_: gdalab.methods.ADAlign
   name: adalign
-  epochs: ${tuned:100}
-  lr: ${tuned:0.01}
-  weight_decay: ${tuned:0.005}
+  warmup_epochs: "${tuned:{node: 0, graph: 100}}"
+  epochs: "${tuned:{node: 100, graph: 30}}"
+  lr: "${tuned:{node: 0.01, graph: 0.001}}"
+  weight_decay: "${tuned:{node: 0.005, graph: 0.0}}"
   align_weight: ${tuned:1.0} # lambda
-  kappa: ${tuned:0.5}
+  kappa: ${tuned:0.8}
   frequencies: ${tuned:64} # M, counting distinct ones.
   sampler: ${tuned:mixture} # mixture, direct, random, low or high.
   frequency_scale: ${tuned:1.0}

@@ -1,5 +1,6 @@
 _target_: gdalab.methods.SourceOnly
 name: source_only
-epochs: 100
-lr: 0.01
-weight_decay: ${tuned:0.005}
+epochs: "${tuned:{node: 100, graph: 130}}"
+lr: "${tuned:{node: 0.01, graph: 0.001}}"
+weight_decay: "${tuned:{node: 0.005, graph: 0.0}}"
+class_balanced: false

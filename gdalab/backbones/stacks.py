@@ -15,7 +15,7 @@ from gdalab.ops.dropout import relu_dropout_
 
 
 class Stack(Backbone):
-    """`depth` times H <- Dropout(ReLU(layer(H, graph))), starting from the features."""
+    """`depth` times H <- Norm(Dropout(ReLU(layer(H, graph)))), starting from the features."""
 
     @checked
     def __init__(
@@ -26,15 +26,20 @@ class Stack(Backbone):
         width: Count = 128,
         depth: Count = 2,
         dropout: ShareBelowOne = 0.0,
+        batch_norm: bool = False,
+        **pooling: Any,
     ) -> None:
-        super().__init__(width)
+        super().__init__(width, **pooling)
         self.dropout = dropout
         self.layers = nn.ModuleList(make_layer(width if i else in_features, width) for i in range(depth))
+        self.norms = nn.ModuleList(
+            nn.BatchNorm1d(width) if batch_norm else nn.Identity() for _ in range(depth)
+        )
 
     def embed_nodes(self, graph: Graph) -> Tensor:
         h: Any = graph.x
-        for layer in self.layers:
-            h = relu_dropout_(layer(h, graph), self.dropout, self.training)
+        for layer, norm in zip(self.layers, self.norms, strict=True):
+            h = norm(relu_dropout_(layer(h, graph), self.dropout, self.training))
         return h
 
 
@@ -55,7 +60,7 @@ class Prop(Stack):
         super().__init__(layer, in_features, **stack)
         self.head_hops = head_hops
 
-    def make_head(self, num_classes: int) -> nn.Module:
+    def node_head(self, num_classes: int) -> nn.Module:
         return Propagation(self.width, num_classes, self.head_hops, self.head_hops)
 
 

@@ -4,9 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import hydra
+from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig
-from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
+from omegaconf.errors import (
+    ConfigAttributeError,
+    ConfigKeyError,
+    MissingMandatoryValue,
+    OmegaConfBaseException,
+)
 
 from gdalab.config.register import CONFIG_MODULE, register
 from gdalab.errors import GdalabError
@@ -15,8 +21,13 @@ from gdalab.errors import GdalabError
 def compose(overrides: Sequence[str]) -> DictConfig:
     """The config that the command line would give for these `key=value` words."""
     register()
-    with one_line_errors(), hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
-        return hydra.compose("config", list(overrides))
+    host = GlobalHydra.instance()
+    outer, host.hydra = host.hydra, None  # The caller may be a Hydra application itself.
+    try:
+        with one_line_errors(), hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
+            return hydra.compose("config", list(overrides))
+    finally:
+        GlobalHydra.instance().hydra = outer
 
 
 @contextmanager
@@ -33,7 +44,9 @@ def _explain(error: Exception) -> str:
         return f"unknown {group} {choice}; choose from {', '.join(error.options)}"
     if isinstance(error, OverrideParseException):
         return f"cannot read {error.override}: write key=value, quoting odd characters as in \"key='a (1)'\""
-    cause = error.__cause__
+    if isinstance(error, MissingMandatoryValue):
+        return f"{error.full_key} is needed: add {error.full_key}=..."
+    cause = error.__cause__ or error
     if isinstance(cause, ConfigAttributeError | ConfigKeyError) and isinstance(cause.parent_node, DictConfig):
         prefix = str(cause.full_key).removesuffix(str(cause.key))
         keys = [f"{prefix}{key!s}" for key in cause.parent_node if key not in ("_target_", "hydra")]

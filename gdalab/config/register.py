@@ -42,14 +42,15 @@ def _tuned(default: Any, *, _node_: Node, _root_: DictConfig) -> Any:
 
 def paper_preset(method: str, family: str, pair: str | None) -> dict[str, Any]:
     presets = _presets(method)
-    if (family, pair) not in presets:
+    preset = presets.get((family, pair)) or presets.get((family, "all"))
+    if not preset:
         covered = ", ".join(f"{family} {pair}" for family, pair in presets)
         choices = f"presets exist for {covered}" if presets else "this method has none"
         raise GdalabError(
             f"tuning=paper has no preset for {method} on {family} {pair or ''}".rstrip()
             + f": use tuning=default; {choices}"
         )
-    return presets[family, pair]
+    return preset
 
 
 @cache

@@ -11,6 +11,12 @@ DOMAINS: dict[str, dict[str, str]] = {
     "blog": {"B1": "Blog1", "B2": "Blog2"},
     "blog_clean": {"B1": "Blog1", "B2": "Blog2"},
     "twitch": {"DE": "DE", "EN": "ENGB", "ES": "ES", "FR": "FR", "PT": "PTBR", "RU": "RU"},
+    "ptc": {name: f"PTC_{name}" for name in ("MR", "MM", "FM", "FR")},
+    # These are quarters of one archive.
+    **{
+        family: {f"{letter}{quarter}": str(quarter) for quarter in range(4)}
+        for family, letter in {"nci1": "N", "letter": "L", "twitter": "T", "tu": "D"}.items()
+    },
 }
 
 PAIRS = {family: ["_".join(pair) for pair in permutations(domains, 2)] for family, domains in DOMAINS.items()}

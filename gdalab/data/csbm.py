@@ -21,7 +21,7 @@ def csbm(
     features: Count = 32,
     degree: NonNegative = 8.0,
     homophily: Share = 0.8,
-    signal: NonNegative = 1.0,
+    signal: NonNegative = 1.5,
     feature_shift: NonNegative = 1.0,
     structure_shift: Share = 0.2,
     label_shift: ShareBelowOne = 0.1,

@@ -1,6 +1,7 @@
 """Finding a data file: in the cache, then in GDALAB_MIRROR, then at its pinned URL."""
 
 import hashlib
+import io
 import json
 import os
 import shutil
@@ -20,7 +21,10 @@ CONNECT_SECONDS, READ_SECONDS = 4, 30
 
 @dataclass(frozen=True)
 class Remote:
-    """Where a file is published and its checksum. `zipped`: the URL is an archive that holds the file."""
+    """Where a file is published and its checksum. `zipped`: the URL is an archive that holds the file.
+
+    A file without a checksum, which only `data=tu` asks for, must be a whole zip archive.
+    """
 
     url: str
     sha256: str | None = None
@@ -30,7 +34,9 @@ class Remote:
     def matches(self, content: bytes) -> bool:
         if self.git_blob:
             return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == self.git_blob
-        return hashlib.sha256(content).hexdigest() == self.sha256
+        if self.sha256:
+            return hashlib.sha256(content).hexdigest() == self.sha256
+        return zipfile.is_zipfile(io.BytesIO(content))
 
 
 @cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -14,11 +14,12 @@ from torch import Tensor
 from torch_geometric.utils import coalesce, to_undirected
 
 from gdalab.ops.operators import OperatorKind, build_operator
-from gdalab.ops.sparse import SparseMatrix
+from gdalab.ops.sparse import SparseMatrix, take_segments
 
 UNLABELLED = -1
 # Below this share of non-zeros, a sparse product with the features beats the dense one.
 SPARSE_BELOW = 1 / 3
+PART_NODES = 8192
 
 Features = Tensor | SparseMatrix
 
@@ -44,17 +45,19 @@ class Operators:
 
 @dataclass(eq=False)
 class Graph:
-    """One graph, whose items are its nodes.
+    """One graph, whose items are its nodes, or a disjoint set of graphs, whose items are the graphs.
 
     x: features [N, F], dense or sparse; `x @ weight` works for both.
     operator: `operator(kind)` is an [N, N] propagation matrix; see `build_operator`.
     y: a class per item, UNLABELLED where unknown. None on the target that a method receives.
+    ptr: for a set, [G + 1] boundaries: graph g owns the nodes ptr[g]:ptr[g + 1].
     is_target: lets a backbone treat the domains differently.
     """
 
     x: Features
     operator: Operators
     y: Tensor | None = None
+    ptr: Tensor | None = None
     is_target: bool = False
 
     @classmethod
@@ -64,6 +67,7 @@ class Graph:
         edge_index: Tensor,
         y: Tensor | None = None,
         *,
+        ptr: Tensor | None = None,
         weight: Tensor | None = None,
         directed: bool = False,
     ) -> Graph:
@@ -72,7 +76,7 @@ class Graph:
         weight = torch.ones(edge_index.shape[1]) if weight is None else weight
         tidy = coalesce if directed else to_undirected
         edge_index, weight = tidy(edge_index, weight, num_nodes, reduce="max")
-        return cls(as_features(x), Operators(partial(build_operator, edge_index, weight, num_nodes)), y)
+        return cls(as_features(x), Operators(partial(build_operator, edge_index, weight, num_nodes)), y, ptr)
 
     @property
     def num_nodes(self) -> int:
@@ -84,7 +88,11 @@ class Graph:
 
     @property
     def num_items(self) -> int:
-        return self.num_nodes
+        return self.num_nodes if self.ptr is None else len(self.ptr) - 1
+
+    @property
+    def level(self) -> str:
+        return "node" if self.ptr is None else "graph"
 
     @property
     def edge_index(self) -> Tensor:
@@ -99,6 +107,23 @@ class Graph:
             raise AttributeError("this graph has no labels: the target's never reach a method")
         return self.y
 
+    def take(self, index: Tensor) -> Graph:
+        """These graphs of a set. Their operators are cut from the set's, so nothing is normalised again."""
+        if self.ptr is None:
+            raise TypeError("only a set of graphs can be cut into batches")
+        ptr, nodes = take_segments(self.ptr, index)
+        x = self.x.take_rows(nodes) if isinstance(self.x, SparseMatrix) else self.x[nodes]
+        operator = self.operator.derive(partial(SparseMatrix.take_blocks, index=nodes))
+        return Graph(x, operator, None if self.y is None else self.y[index], ptr, self.is_target)
+
+    @cached_property
+    def parts(self) -> list[Graph]:
+        """A set cut into consecutive pieces small enough for the cache, for inference. One graph stays whole."""
+        if self.ptr is None or self.num_nodes <= PART_NODES:
+            return [self]
+        index = torch.arange(self.num_items, device=self.ptr.device)
+        return [self.take(part) for part in index.chunk(-(-self.num_nodes // PART_NODES))]
+
     def to(self, device: torch.device) -> Graph:
         if device.type == "cpu":
             return self
@@ -107,6 +132,7 @@ class Graph:
             x=self.x.to(device),
             operator=self.operator.derive(partial(SparseMatrix.to, device=device)),
             y=None if self.y is None else self.y.to(device),
+            ptr=None if self.ptr is None else self.ptr.to(device),
         )
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -15,15 +16,18 @@ from gdalab.data.catalogue import domains_of
 from gdalab.data.download import fetch, sha256
 from gdalab.data.graph import Graph
 from gdalab.data.pair import DomainPair
+from gdalab.data.preprocessing import Preprocessing
+from gdalab.data.records import Records
 
-AIRPORT_FEATURES = 241
+AIRPORT_PREPROCESSING = Preprocessing(241, derived="one_hot_degree")
 TWITCH_FEATURES = 3170
 
 NamedNodes = tuple[Graph, Sequence[object]]
 
 
 def airport(pair: str) -> DomainPair:
-    return _load("airport", pair, ["{}-airports.edgelist", "labels-{}-airports.txt"], read_airport, 4)
+    loaded = _load("airport", pair, ["{}-airports.edgelist", "labels-{}-airports.txt"], read_airport, 4)
+    return replace(loaded, preprocessing=AIRPORT_PREPROCESSING)
 
 
 def citation(pair: str) -> DomainPair:
@@ -71,9 +75,8 @@ def read_airport(edge_file: Path, label_file: Path) -> NamedNodes:
     table = np.loadtxt(label_file, dtype=np.int64, skiprows=1)
     ids, labels = table[table[:, 0].argsort()].T.copy()
     edges = np.searchsorted(ids, np.loadtxt(edge_file, dtype=np.int64).T)
-    degree = np.bincount(edges.ravel(), minlength=len(ids))
-    x = np.eye(AIRPORT_FEATURES, dtype=np.float32)[degree]
-    return Graph.from_edges(x, torch.from_numpy(edges), torch.from_numpy(labels)), ids.tolist()
+    records = Records(edge_file.name, ids, edges, np.empty((len(ids), 0)))
+    return AIRPORT_PREPROCESSING.apply(records, torch.from_numpy(labels)), ids.tolist()
 
 
 def read_mat(path: Path, noise: float = 0.0, rng: np.random.Generator | None = None) -> NamedNodes:

@@ -40,37 +40,57 @@ class Evaluator(Callback):
         self.weights: dict[str, Tensor] = {}
         self.probabilities = torch.empty(0)
 
-    @torch.no_grad()
     def on_train_epoch_end(self, trainer: Trainer, method: Any) -> None:
         epoch = trainer.current_epoch + 1
-        row = {"epoch": epoch, **method.tracked()}
+        self.history.append({"epoch": epoch, **method.tracked()})
+        if epoch < method.warmup_epochs:
+            return
         method.eval()
-        snapshot = Snapshot(method, self.data, epoch)
-        probabilities = snapshot.target[0].cpu()
-        if probabilities.sum().isnan():
-            raise GdalabError(f"the predictions are not finite after epoch {epoch}: lower method.lr")
-        predicted = probabilities.argmax(1)
-        scores = {rule: RULES[rule](snapshot) for rule in self.rules}
+        logged = self._evaluate(method, epoch)
         method.train()
-
-        logged = {f"selection/{rule}": score for rule, score in scores.items() if rule != "last"}
-        if (accuracy := self.scorer.accuracy(predicted)) is not None:
-            scores["oracle"] = logged["target/accuracy"] = accuracy
-        for rule, score in scores.items():
-            if rule not in self.picks or score > self.picks[rule]["score"]:
-                self.picks[rule] = {"epoch": epoch, "score": score, "predicted": predicted}
-        if self.picks[self.selection]["epoch"] == epoch:
-            self.weights = {name: value.to("cpu", copy=True) for name, value in method.state_dict().items()}
-            self.probabilities = probabilities
-        self.history.append(row | logged)
+        self.history[-1] |= logged
         for logger in trainer.loggers:
             logger.log_metrics(logged, step=epoch)
 
+    def _evaluate(self, method: Any, epoch: int) -> dict[str, float]:
+        snapshot = Snapshot(method.infer, self.data, epoch)
+        probabilities = snapshot.whole_target[0].cpu()
+        if probabilities.sum().isnan():
+            raise GdalabError(f"the predictions are not finite after epoch {epoch}: try a lower method.lr")
+        predicted = probabilities.argmax(1)
+        scores = {rule: RULES[rule](snapshot) for rule in self.rules}
+        logged = {f"selection/{rule}": score for rule, score in scores.items() if rule != "last"}
+        if (accuracy := self.scorer.accuracy(predicted)) is not None:
+            scores["oracle"] = logged["target/accuracy"] = accuracy
+
+        # The end of the warm-up is recorded, but no rule may pick it.
+        for rule, score in ({"warmup": 0.0} if epoch == method.warmup_epochs else scores).items():
+            if rule not in self.picks or score > self.picks[rule]["score"]:
+                self.picks[rule] = {"epoch": epoch, "score": score, "predicted": predicted}
+                if rule == self.selection:
+                    self.weights = {
+                        name: value.to("cpu", copy=True) for name, value in method.state_dict().items()
+                    }
+                    self.probabilities = probabilities
+        return logged
+
+    def state_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("history", "picks", "weights", "probabilities")}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+
     def results(self) -> dict[str, Any]:
-        """`selected`, `last` and `oracle`, and under `rules` what each scored rule would have picked."""
+        """`selected`, `last`, `oracle` and any `warmup`; under `rules`, what each scored rule would pick."""
         scored = {
             rule: {"epoch": pick["epoch"], **self.scorer.scores(pick["predicted"])}
             for rule, pick in self.picks.items()
         }
-        oracle = scored.pop("oracle", dict.fromkeys(["epoch", *METRICS]))
-        return {"selected": scored[self.selection], "last": scored["last"], "oracle": oracle, "rules": scored}
+        return {
+            "selected": scored[self.selection],
+            "last": scored["last"],
+            "oracle": scored.get("oracle", dict.fromkeys(["epoch", *METRICS])),
+            **({"warmup": scored["warmup"]} if "warmup" in scored else {}),
+            "rules": {rule: scored[rule] for rule in self.rules},
+            **self.scorer.coverage(),
+        }

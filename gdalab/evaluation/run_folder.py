@@ -2,6 +2,7 @@
 
 import csv
 import json
+import pickle
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,14 @@ import yaml
 from torch import Tensor
 
 from gdalab.atomic import atomic
+from gdalab.data.pair import DomainPair
+from gdalab.data.preprocessing import Preprocessing
+from gdalab.errors import GdalabError
 
 FORMAT = 1
 CONFIG, METRICS, CHECKPOINT = "config.yaml", "metrics.csv", "selected.ckpt"
 PREDICTIONS, RESULT = "predictions.csv", "result.json"
+PREPROCESSING, RESUME = "preprocessing.json", "resume.ckpt"
 
 
 def write_config(folder: Path, settings: dict[str, Any]) -> None:
@@ -42,14 +47,65 @@ def write_predictions(
     _write_csv(path, header, zip(ids, labels, *columns, strict=True))
 
 
+def write_preprocessing(folder: Path, pair: DomainPair) -> None:
+    preprocessing = pair.preprocessing or Preprocessing(pair.source.num_features)
+    _write_json(
+        folder / PREPROCESSING,
+        {"format": FORMAT, "classes": pair.classes, "preprocessing": vars(preprocessing)},
+    )
+
+
 def write_result(folder: Path, result: dict[str, Any]) -> None:
     """Call last: this file marks the run as finished."""
-    with atomic(folder / RESULT) as path:
-        path.write_text(json.dumps(result, indent=1, allow_nan=False) + "\n")
+    _write_json(folder / RESULT, result)
+
+
+def find_run(folder: Path) -> Path:
+    """`folder` if it is a finished run, else the one finished run in it."""
+    found = (
+        [folder] if (folder / RESULT).exists() else sorted(path.parent for path in folder.glob(f"*/{RESULT}"))
+    )
+    if not found:
+        raise GdalabError(
+            f"{folder} holds no finished run; an interrupted one resumes when its command is repeated"
+        )
+    if len(found) > 1:
+        raise GdalabError(f"{folder} holds {len(found)} runs: choose one, such as {found[0]}")
+    return found[0]
 
 
 def read_result(folder: Path) -> dict[str, Any]:
-    return json.loads((folder / RESULT).read_bytes())
+    return _read_json(folder / RESULT)
+
+
+def read_preprocessing(folder: Path) -> dict[str, Any]:
+    return _read_json(folder / PREPROCESSING)
+
+
+def read_weights(folder: Path) -> dict[str, Tensor]:
+    path = folder / CHECKPOINT
+    try:
+        return _known_format(path, torch.load(path, "cpu", weights_only=True))["state_dict"]
+    except (pickle.UnpicklingError, RuntimeError, EOFError) as error:
+        raise GdalabError(f"{path} is damaged, or holds more than tensors") from error
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        return _known_format(path, json.loads(path.read_bytes()))
+    except json.JSONDecodeError as error:
+        raise GdalabError(f"{path} is damaged: {error}") from error
+
+
+def _known_format(path: Path, content: dict[str, Any]) -> dict[str, Any]:
+    if content.get("format") != FORMAT:
+        raise GdalabError(f"{path} has format {content.get('format')}, but this gdalab reads format {FORMAT}")
+    return content
+
+
+def _write_json(path: Path, content: dict[str, Any]) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n")
 
 
 def _write_csv(path: Path, header: list[str], rows: Iterable[Iterable[object]]) -> None:

@@ -24,10 +24,16 @@ class Snapshot:
     epoch: int
 
     @cached_property
-    def target(self) -> tuple[Tensor, Tensor]:
+    def whole_target(self) -> tuple[Tensor, Tensor]:
         """Probabilities [N, C] and embeddings [N, D]."""
         logits, z = self.model(self.data.target)
         return logits.softmax(1), z
+
+    @cached_property
+    def target(self) -> tuple[Tensor, Tensor]:
+        """The same, without the items that are reserved for testing."""
+        (p, z), rows = self.whole_target, self.data.adapted
+        return (p, z) if len(rows) == len(p) else (p[rows], z[rows])
 
     @cached_property
     def source(self) -> tuple[Tensor, Tensor]:
@@ -92,7 +98,7 @@ def class_ami(snapshot: Snapshot) -> float:
     if len(set(predicted)) == 1:  # One class against one cluster would count as perfect agreement.
         return 0.0
     clusters = KMeans(min(p.shape), n_init=1, random_state=0).fit_predict(z)
-    return adjusted_mutual_info_score(predicted, clusters)
+    return float(adjusted_mutual_info_score(predicted, clusters))
 
 
 def importance_weighted(snapshot: Snapshot) -> float:

@@ -2,6 +2,7 @@
 
 from gdalab.methods.adalign import ADAlign
 from gdalab.methods.base import Method
+from gdalab.methods.slogan import SLOGAN
 from gdalab.methods.supervised import SourceOnly, TargetOnly
 
-__all__ = ["ADAlign", "Method", "SourceOnly", "TargetOnly"]
+__all__ = ["SLOGAN", "ADAlign", "Method", "SourceOnly", "TargetOnly"]

@@ -1,17 +1,12 @@
 """The two reference points, which do not adapt."""
 
-from torch import Tensor
-
-from gdalab.data.graph import Graph
 from gdalab.methods.base import Method
 
 
 class SourceOnly(Method):
     """Cross-entropy on the source."""
 
-    def loss(self, source: Graph, target: Graph) -> Tensor:
-        logits, _ = self(source)
-        return self.source_loss(logits, source)
+    adapts = False
 
 
 class TargetOnly(SourceOnly):

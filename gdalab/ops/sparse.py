@@ -53,6 +53,18 @@ class SparseMatrix:
             self, ptr=self.ptr.to(device), columns=self.columns.to(device), values=self.values.to(device)
         )
 
+    def take_rows(self, index: Tensor) -> SparseMatrix:
+        """The [K, C] matrix of these rows."""
+        ptr, entries = take_segments(self.ptr, index)
+        return SparseMatrix(ptr, self.columns[entries], self.values[entries], (len(index), self.shape[1]))
+
+    def take_blocks(self, index: Tensor) -> SparseMatrix:
+        """The [K, K] matrix of these rows and columns, which list whole diagonal blocks, each in order."""
+        taken = self.take_rows(index)
+        shift = torch.arange(len(index), device=index.device) - index
+        columns = taken.columns + shift[taken.rows]
+        return SparseMatrix(taken.ptr, columns, taken.values, (len(index), len(index)), self.symmetric)
+
     def to_dense(self) -> Tensor:
         dense = self.values.new_zeros(self.shape)
         return dense.index_put_((self.rows, self.columns), self.values, accumulate=True)
@@ -75,6 +87,15 @@ class SparseMatrix:
 def offsets(counts: Tensor) -> Tensor:
     """[K] segment lengths to their [K + 1] boundaries."""
     return torch.nn.functional.pad(counts.cumsum(0), (1, 0))
+
+
+def take_segments(ptr: Tensor, index: Tensor) -> tuple[Tensor, Tensor]:
+    """For [K] chosen segments: their [K + 1] boundaries when packed together, and their elements' positions."""
+    starts = ptr[index]
+    lengths = ptr[index + 1] - starts
+    packed = offsets(lengths)
+    shifts = (starts - packed[:-1]).repeat_interleave(lengths)
+    return packed, shifts + torch.arange(len(shifts), device=ptr.device)
 
 
 def _power(matrix: SparseMatrix, dense: Tensor, hops: int) -> Tensor:

@@ -1,0 +1,6 @@
+_target_: gdalab.data.graph_benchmarks.tu
+family: letter
+level: graph
+name: Letter-med
+pair: ${pair}
+split: density # Or mean_degree, edges or nodes.

@@ -1,0 +1,4 @@
+_target_: gdalab.data.graph_benchmarks.ptc
+family: ptc
+level: graph
+pair: ${pair}

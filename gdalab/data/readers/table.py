@@ -1,0 +1,164 @@
+"""A CSV or Parquet file as a DuckDB table of text, with errors that name the file, row and column."""
+
+import glob
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import duckdb
+import numpy as np
+
+from gdalab.data.graph import UNLABELLED
+from gdalab.data.readers.options import ReadOptions
+from gdalab.data.records import Coded, check_size
+from gdalab.errors import GdalabError
+
+TITLE_ROWS = 20
+MAX_COLUMNS = 20_000
+
+
+def connect() -> duckdb.DuckDBPyConnection:
+    """An in-memory database that neither downloads extensions nor spills into the user's folder."""
+    database = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
+    database.execute("SET enable_progress_bar = false")
+    return database
+
+
+def normalise(header: str) -> str:
+    return header.strip().casefold()
+
+
+def clean(cell: str) -> str:
+    """SQL for a cell without surrounding spaces, NULL if nothing is left."""
+    return f"nullif(trim({cell}), '')"
+
+
+class Table:
+    """The file's rows below the header, which is the first row that has all the `required` names.
+
+    `self.name` is the SQL table. `self[header]` is a column's SQL name, which is generated: no text of the
+    user's is ever part of a query. `rowid` keeps the file's order.
+    """
+
+    def __init__(
+        self,
+        database: duckdb.DuckDBPyConnection,
+        name: str,
+        path: Path,
+        required: Sequence[str],
+        options: ReadOptions,
+    ) -> None:
+        self.database, self.name, self.path = database, name, path
+        check_size(path, path.stat().st_size)
+        try:
+            header = (
+                self._load_parquet()
+                if path.suffix.lower() == ".parquet"
+                else self._load_csv(required, options)
+            )
+        except duckdb.Error as error:
+            raise GdalabError(f"cannot read {path}: {_reason(error)}") from error
+        self.columns: dict[str, str] = {}
+        for index, title in enumerate(map(normalise, header)):
+            if title in self.columns:
+                raise GdalabError(f"{path}: the header has the column {title} twice")
+            if title and not title.startswith("__index_level_"):  # Skips the index that pandas writes.
+                self.columns[title] = f"c{index}"
+        self._require(required, header)
+
+    def __contains__(self, header: str) -> bool:
+        return normalise(header) in self.columns
+
+    def __getitem__(self, header: str) -> str:
+        return self.columns[normalise(header)]
+
+    def select(self, *expressions: str) -> list[np.ndarray]:
+        """One array for each SQL expression, in the file's order; NULL is masked."""
+        named = ", ".join(f"{expression} AS e{index}" for index, expression in enumerate(expressions))
+        return list(self.database.sql(f"SELECT {named} FROM {self.name}").fetchnumpy().values())
+
+    def first(self, condition: str, *expressions: str) -> tuple[Any, ...] | None:
+        """The rowid and these expressions, on the first row that meets the SQL condition."""
+        query = f"SELECT rowid, {', '.join(expressions)} FROM {self.name} WHERE {condition} ORDER BY rowid LIMIT 1"
+        return self.database.sql(query).fetchone()
+
+    def refuse(self, header: str, condition: str, reason: str) -> None:
+        """Raise for the first row that meets the SQL condition, quoting its cell before the reason."""
+        if found := self.first(condition, self[header]):
+            self.fail(found[0], header, f"{(found[1] or '')[:80]!r} {reason}")
+
+    def fail(self, rowid: int, header: str, reason: str) -> NoReturn:
+        raise GdalabError(f"{self.path}, row {rowid + self.first_row}, column {header}: {reason}")
+
+    def coded(self, header: str) -> Coded:
+        index: dict[str, int] = {}
+        (cells,) = self.select(f"if({clean(self[header])} IS NULL, '', {self[header]})")
+        codes = [index.setdefault(cell, len(index)) if cell else UNLABELLED for cell in cells]
+        return Coded(list(index), np.array(codes, dtype=np.int64))
+
+    def _load_parquet(self) -> list[str]:
+        relation = self.database.read_parquet(glob.escape(str(self.path.resolve())), hive_partitioning=False)
+        self._create(relation)
+        self.first_row = 1
+        return relation.columns
+
+    def _load_csv(self, required: Sequence[str], options: ReadOptions) -> list[str]:
+        relation = self.database.read_csv(
+            glob.escape(str(self.path.resolve())),
+            **({"sep": options.delimiter} if options.delimiter else {}),
+            encoding=options.encoding,
+            header=False,
+            skiprows=0,
+            all_varchar=True,
+            quotechar='"',
+            escapechar='"',
+            comment="",
+            hive_partitioning=False,
+            # Title lines are short rows. With these two, only the padding of a short row is NULL.
+            null_padding=True,
+            na_values="\x1f",
+            parallel=False,
+        )
+        cells = self._create(relation)
+        self.first_row = 1
+        top = self.database.sql(f"FROM {self.name} LIMIT {TITLE_ROWS}").fetchall()
+        rows = [[cell for cell in row if cell is not None] for row in top]
+        wanted = set(map(normalise, required))
+        header = max(rows, key=lambda row: (len(wanted & set(map(normalise, row))), len(row)), default=[])
+        self._require(required, header)
+        blank = f"trim(concat({', '.join(cells)})) = ''"
+        self.database.execute(f"DELETE FROM {self.name} WHERE rowid <= {rows.index(header)} OR {blank}")
+
+        last_named = max(index for index, title in enumerate(header) if title.strip())
+        overflow = f"trim(concat('', {', '.join([*cells[last_named + 1 :], 'NULL'])})) != ''"
+        if found := self.first(f"{cells[last_named]} IS NULL OR {overflow}", "1"):
+            raise GdalabError(
+                f"{self.path}, row {found[0] + 1}: the cells do not match the header's {last_named + 1} columns"
+            )
+        return header
+
+    def _create(self, relation: duckdb.DuckDBPyRelation) -> list[str]:
+        if len(relation.columns) > MAX_COLUMNS:
+            raise GdalabError(f"{self.path} has more than {MAX_COLUMNS:,} columns: use a sparse .npz")
+        cells = [f"c{index}" for index in range(len(relation.columns))]
+        relation.select(", ".join(f"#{i + 1}::VARCHAR AS {cell}" for i, cell in enumerate(cells))).create(
+            self.name
+        )
+        return cells
+
+    def _require(self, required: Sequence[str], header: Sequence[str]) -> None:
+        for name in required:
+            if normalise(name) not in map(normalise, header):
+                found = ", ".join(repr(title[:30]) for title in header[:12]) or "nothing"
+                raise GdalabError(
+                    f"{self.path} has no column {name} (found {found}): rename it, or set data.columns or data.delimiter"
+                )
+
+
+def _reason(error: duckdb.Error) -> str:
+    text = " ".join(str(error).split())
+    if "unicode" in text.lower() or "encod" in text.lower():
+        return "its text is not in this encoding; save it as UTF-8, or set data.encoding to utf-16 or latin-1"
+    if "sniffing" in text:
+        return "it is not a well-formed CSV; look for an unclosed quote, mixed line endings or text that is not UTF-8"
+    return text.partition("Possible")[0][:300]
