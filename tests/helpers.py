@@ -12,12 +12,17 @@ from hypothesis import strategies as st
 from gdalab.data.graph import Graph
 
 TINY = "data.nodes=60 data.target_nodes=45 data.features=6 backbone.width=8 method.epochs=4"
+TINY_SET = (
+    "data=motifs data.graphs=40 data.target_graphs=60 loader.batch_size=16 backbone.width=8 method.epochs=4"
+)
 
 
 def options(group):
-    return sorted(
-        f.name.removesuffix(".yaml") for f in (files("gdalab.conf") / group).iterdir() if f.is_file()
-    )
+    return sorted(set(_yaml_names(group)) - {"custom"})
+
+
+def _yaml_names(group):
+    return (f.name.removesuffix(".yaml") for f in (files("gdalab.conf") / group).iterdir() if f.is_file())
 
 
 def needs(*names):

@@ -1,11 +1,13 @@
 """The benchmarks' plain PyG versions must compute what gdalab computes, or their ratios mean nothing."""
 
 import torch
+from torch_geometric.data import Batch
 
-from benchmarks import pyg_adalign
-from gdalab.backbones import Prop
+from benchmarks import pyg_adalign, pyg_slogan
+from gdalab.backbones import GCN, Prop
 from gdalab.data.csbm import csbm
 from gdalab.data.module import PairedData
+from gdalab.data.motifs import motifs
 from gdalab.methods import ADAlign
 
 
@@ -28,3 +30,13 @@ def test_adalign_reference_has_the_same_loss_and_gradients():
     expected = torch.autograd.grad(entropy + 0.4 * align, [*reference.parameters()], retain_graph=True)
     expected += torch.autograd.grad(align, [*method.sampler.parameters()])  # Not scaled by lambda.
     torch.testing.assert_close([parameter.grad for parameter in method.parameters()], expected)
+
+
+def test_slogan_reference_has_the_same_encoder():
+    graphs, index = motifs(graphs=20).source, torch.tensor([7, 2, 11])
+    ours, reference = GCN(6, width=8, batch_norm=True, readout="sum"), pyg_slogan.Encoder(6, 8)
+    for layer, conv in zip(ours.layers, reference.layers, strict=True):
+        conv.load_state_dict({"lin.weight": layer.weight.T, "bias": layer.bias})
+    listed = pyg_slogan.as_list(graphs)
+    batch = Batch.from_data_list([listed[i] for i in index])
+    torch.testing.assert_close(ours(graphs.take(index)), reference(batch), atol=1e-4, rtol=1e-4)

@@ -11,4 +11,4 @@ directed: false
 weighted: true
 delimiter: null # null: detected.
 decimal: null # point or comma. null: whichever the file shows.
-encoding: utf-8 # Or utf-16 or latin-1.
+encoding: utf-8 # Any of Python's, such as cp1252 or utf-16.

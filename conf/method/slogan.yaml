@@ -14,5 +14,5 @@ disentangle: true
 intervene: true
 # Departures from the paper:
 freeze_norms: ${tuned:true}
-adapt_lr_factor: ${tuned:1.0}
+adapt_lr_factor: ${tuned:0.1}
 class_balanced: ${tuned:true}

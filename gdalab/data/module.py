@@ -85,4 +85,7 @@ class Epochs:
         trainer = self.data.trainer
         if trainer is None:
             return self.data.batches(epoch=0)
-        return self.data.batches(trainer.current_epoch, getattr(trainer.lightning_module, "adapting", True))
+        # On resuming, Lightning starts the iterator while `current_epoch` still names the finished epoch.
+        epoch = trainer.fit_loop.epoch_progress.current.processed
+        method: Any = trainer.lightning_module
+        return self.data.batches(epoch, method.adapts_in(epoch))

@@ -59,8 +59,11 @@ class Method(LightningModule):
 
     @property
     def adapting(self) -> bool:
-        """Whether this epoch uses the target. It follows from the epoch number, so it survives a resume."""
-        return self.adapts and self.current_epoch >= self.warmup_epochs
+        return self.adapts_in(self.current_epoch)
+
+    def adapts_in(self, epoch: int) -> bool:
+        """Whether an epoch, counted from 0, uses the target. The phase is no state, so it survives a resume."""
+        return self.adapts and epoch >= self.warmup_epochs
 
     def forward(self, graph: Graph) -> tuple[Tensor, Tensor]:
         """Logits [items, classes] and the embeddings [items, width] that they are read from."""

@@ -60,18 +60,12 @@ class SLOGAN(Method):
         z = self.backbone(graph)
         return z, self.head.hidden(z).relu_(), self.spurious(z).relu_()
 
-    def pseudo(self, causal, target):
-        return confident_labels(self.head.output(causal).softmax(1), self.tau)
-
-    def target_term(self, logits, pseudo):
-        return cross_entropy(logits, pseudo, self.class_balanced)
-
     def loss(self, source: Graph, target: Graph) -> Tensor:
         z, causal, spurious = map(torch.cat, zip(self.split(source), self.split(target), strict=True))
         count = source.num_items
         logits = self.head.output(relu_dropout_(causal.clone(), self.head.dropout, self.training))
         with torch.no_grad():
-            pseudo = self.pseudo(causal[count:], target)
+            pseudo = confident_labels(self.head.output(causal[count:]).softmax(1), self.tau)
             self.track("confident", one_hot(pseudo, logits.shape[1]).mean(0))
             self.track("cross_covariance", cross_covariance(causal, spurious))
             # A fixed goal of unit scale: otherwise shrinking z would pay, and eta would depend on the readout.
@@ -79,7 +73,7 @@ class SLOGAN(Method):
 
         loss = self.source_loss(logits[:count], source)
         if self.target_loss:
-            loss = loss + self.track("loss/target", self.target_term(logits[count:], pseudo))
+            loss = loss + self.track("loss/target", cross_entropy(logits[count:], pseudo))
         if self.disentangle:
             joint = empirical_joint(torch.cat([source.labels, pseudo]), logits.shape[1])
             loss = loss + self.gamma * self.disentanglement(causal, spurious, goal, joint)

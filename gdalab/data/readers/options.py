@@ -25,4 +25,4 @@ class ReadOptions(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     weighted: bool = True
     delimiter: str | None = None
     decimal: Literal["point", "comma"] | None = None
-    encoding: Literal["utf-8", "utf-16", "latin-1"] = "utf-8"
+    encoding: str = "utf-8"

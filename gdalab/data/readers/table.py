@@ -1,7 +1,10 @@
 """A CSV or Parquet file as a DuckDB table of text, with errors that name the file, row and column."""
 
 import glob
-from collections.abc import Sequence
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,6 +17,7 @@ from gdalab.data.records import Coded, check_size
 from gdalab.errors import GdalabError
 
 TITLE_ROWS = 20
+END = "__end_of_gdalab_table__"
 MAX_COLUMNS = 20_000
 
 
@@ -80,7 +84,7 @@ class Table:
     def first(self, condition: str, *expressions: str) -> tuple[Any, ...] | None:
         """The rowid and these expressions, on the first row that meets the SQL condition."""
         query = f"SELECT rowid, {', '.join(expressions)} FROM {self.name} WHERE {condition} ORDER BY rowid LIMIT 1"
-        return self.database.sql(query).fetchone()
+        return next(iter(self.database.sql(query).fetchall()), None)
 
     def refuse(self, header: str, condition: str, reason: str) -> None:
         """Raise for the first row that meets the SQL condition, quoting its cell before the reason."""
@@ -88,7 +92,7 @@ class Table:
             self.fail(found[0], header, f"{(found[1] or '')[:80]!r} {reason}")
 
     def fail(self, rowid: int, header: str, reason: str) -> NoReturn:
-        raise GdalabError(f"{self.path}, row {rowid + self.first_row}, column {header}: {reason}")
+        raise GdalabError(f"{self.path}, row {rowid + 1}, column {header}: {reason}")
 
     def coded(self, header: str) -> Coded:
         index: dict[str, int] = {}
@@ -99,28 +103,27 @@ class Table:
     def _load_parquet(self) -> list[str]:
         relation = self.database.read_parquet(glob.escape(str(self.path.resolve())), hive_partitioning=False)
         self._create(relation)
-        self.first_row = 1
         return relation.columns
 
     def _load_csv(self, required: Sequence[str], options: ReadOptions) -> list[str]:
-        relation = self.database.read_csv(
-            glob.escape(str(self.path.resolve())),
-            **({"sep": options.delimiter} if options.delimiter else {}),
-            encoding=options.encoding,
-            header=False,
-            skiprows=0,
-            all_varchar=True,
-            quotechar='"',
-            escapechar='"',
-            comment="",
-            hive_partitioning=False,
-            # Title lines are short rows. With these two, only the padding of a short row is NULL.
-            null_padding=True,
-            na_values="\x1f",
-            parallel=False,
-        )
-        cells = self._create(relation)
-        self.first_row = 1
+        with _as_utf8(self.path, options.encoding) as copy:
+            relation = self.database.read_csv(
+                glob.escape(str(copy)),
+                **({"sep": options.delimiter} if options.delimiter else {}),
+                header=False,
+                all_varchar=True,
+                quotechar='"',
+                escapechar='"',
+                comment="",
+                hive_partitioning=False,
+                # Title lines are short rows. With these two, only the padding of a short row is NULL.
+                null_padding=True,
+                na_values="\x1f",
+                parallel=False,
+            )
+            cells = self._create(relation)
+        if self.database.execute(f"DELETE FROM {self.name} WHERE c0 = '{END}'").fetchall() != [(1,)]:
+            raise GdalabError(f"{self.path}, near row {len(self.select('0')[0])}: a quote is never closed")
         top = self.database.sql(f"FROM {self.name} LIMIT {TITLE_ROWS}").fetchall()
         rows = [[cell for cell in row if cell is not None] for row in top]
         wanted = set(map(normalise, required))
@@ -133,7 +136,7 @@ class Table:
         overflow = f"trim(concat('', {', '.join([*cells[last_named + 1 :], 'NULL'])})) != ''"
         if found := self.first(f"{cells[last_named]} IS NULL OR {overflow}", "1"):
             raise GdalabError(
-                f"{self.path}, row {found[0] + 1}: the cells do not match the header's {last_named + 1} columns"
+                f"{self.path}, row {found[0] + 1}: the cells do not match the header's {last_named + 1}"
             )
         return header
 
@@ -155,10 +158,22 @@ class Table:
                 )
 
 
+@contextmanager
+def _as_utf8(path: Path, encoding: str) -> Iterator[Path]:
+    """A copy with plain line endings and a last row END, whose absence shows that a quote swallowed the rest."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / "table.csv"
+        try:
+            with path.open(encoding=encoding) as text, copy.open("w", encoding="utf-8", newline="") as out:
+                shutil.copyfileobj(text, out)
+                out.write(f"\n{END}\n")
+        except (UnicodeError, LookupError) as error:
+            raise GdalabError(
+                f"{path} is not {encoding} text: save it as UTF-8, or set data.encoding, say to cp1252 or utf-16"
+            ) from error
+        yield copy
+
+
 def _reason(error: duckdb.Error) -> str:
     text = " ".join(str(error).split())
-    if "unicode" in text.lower() or "encod" in text.lower():
-        return "its text is not in this encoding; save it as UTF-8, or set data.encoding to utf-16 or latin-1"
-    if "sniffing" in text:
-        return "it is not a well-formed CSV; look for an unclosed quote, mixed line endings or text that is not UTF-8"
-    return text.partition("Possible")[0][:300]
+    return "a quote is misplaced or never closed" if "sniffing" in text else text.partition("Possible")[0][:300]
