@@ -12,6 +12,7 @@ defaults:
   - method: adalign
   - pair: null
   - sweep: null
+  - override hydra/sweeper: grid
 
 pair: null
 seed: 0
@@ -19,6 +20,8 @@ selection: "${tuned:{node: infomax, graph: entropy}}" # The label-free rule that
 extra_rules: [] # Costly rules to score as well.
 output_dir: outputs
 progress: true
+dry_run: false # Show what would run, and stop.
+objective: null # What a search maximises: label_free (its default) or target_labels.
 checkpoint_seconds: 20 # How much training an interruption may cost.
 
 data:

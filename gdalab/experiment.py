@@ -1,6 +1,7 @@
 """One run, from a config to a finished folder."""
 
 import sys
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,15 +15,17 @@ from gdalab.data.module import PairedData
 from gdalab.data.pair import DomainPair
 from gdalab.evaluation import run_folder
 from gdalab.evaluation.evaluator import Evaluator
+from gdalab.evaluation.formats import FAILURE, FORMAT, PREDICTIONS, RESULT, RESUME, read_json, write_json
 from gdalab.evaluation.scoring import Scorer
 from gdalab.evaluation.selection import NEED_HELD_OUT
 from gdalab.methods import Method
-from gdalab.provenance import environment, folder_name, peak_memory_mb
+from gdalab.provenance import code_version, environment, peak_memory_mb, run_names
 from gdalab.resume import Resumable
-from gdalab.tracking import log_result, tracker
 from gdalab.training import EpochBar, pick_accelerator, train
 
 SOURCE_VAL_WHEN_NEEDED = 0.2
+# What `tuning` says in the result of a search's trial.
+SEARCH_MARKS = {"label_free": "search", "target_labels": "search_on_target_labels"}
 
 
 def run(config: DictConfig, pair: DomainPair | None = None) -> tuple[Path, dict[str, Any]]:
@@ -31,11 +34,18 @@ def run(config: DictConfig, pair: DomainPair | None = None) -> tuple[Path, dict[
     folder = experiment.folder
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
-        if (folder / run_folder.RESULT).exists():
+        if (folder / RESULT).exists():
             print(f"Already finished: {folder}", file=sys.stderr)
-        else:
-            experiment.finish()
-    return folder, run_folder.read_result(folder)
+            return folder, read_json(folder / RESULT)
+        (folder / FAILURE).unlink(missing_ok=True)
+        try:
+            return folder, experiment.finish()
+        except Exception as error:
+            with suppress(OSError):  # A full disk may be the failure.
+                write_json(
+                    folder / FAILURE, experiment.identity() | {"error": f"{type(error).__name__}: {error}"}
+                )
+            raise
 
 
 @dataclass
@@ -45,7 +55,9 @@ class Experiment:
     data: PairedData
     method: Method
     evaluator: Evaluator
+    code: str
     folder: Path
+    group: str
 
     @classmethod
     def prepare(cls, config: DictConfig, pair: DomainPair | None) -> "Experiment":
@@ -58,7 +70,8 @@ class Experiment:
             settings = resolve(config)
         settings["accelerator"] = accelerator
         if settings["data"]["source_val"] is None:
-            needed = any(rule in NEED_HELD_OUT for rule in (settings["selection"], *settings["extra_rules"]))
+            rules = (settings["selection"], *settings["extra_rules"])
+            needed = settings["objective"] == "label_free" or any(rule in NEED_HELD_OUT for rule in rules)
             settings["data"]["source_val"] = SOURCE_VAL_WHEN_NEEDED if needed else 0.0
         if target_of(settings, "method").trains_on_target_labels:
             pair = pair.within_target()
@@ -68,48 +81,78 @@ class Experiment:
         data = build(
             settings, "loader", pair, source_val=settings["data"]["source_val"], seed=settings["seed"]
         )
-        evaluator = Evaluator(data, Scorer(pair), settings["selection"], settings["extra_rules"])
-        name = folder_name(settings, pair.checksums, [type(method), type(method.backbone)])
-        return cls(settings, pair, data, method, evaluator, Path(settings["output_dir"]).expanduser() / name)
+        extra_rules = [
+            *settings["extra_rules"],
+            *(["source_val"] if settings["objective"] == "label_free" else []),
+        ]
+        evaluator = Evaluator(data, Scorer(pair), settings["selection"], extra_rules)
+        code = code_version(type(method), type(method.backbone))
+        name, group = run_names(settings, pair.checksums, code)
+        return cls(
+            settings,
+            pair,
+            data,
+            method,
+            evaluator,
+            code,
+            Path(settings["output_dir"]).expanduser() / name,
+            group,
+        )
 
-    def finish(self) -> None:
-        """Train from the last checkpoint, if any, and write the run's files."""
-        settings, folder, evaluator = self.settings, self.folder, self.evaluator
+    def finish(self) -> dict[str, Any]:
+        """Train from the last checkpoint, if any, write the run's files, and return the result."""
+        settings, folder, evaluator, pair = self.settings, self.folder, self.evaluator, self.pair
         run_folder.write_config(folder, settings)
-        with tracker(settings, folder) as logger:
-            resumable = Resumable(folder / run_folder.RESUME, settings["checkpoint_seconds"])
+        with self._logger() as logger:
+            resumable = Resumable(folder / RESUME, settings["checkpoint_seconds"])
             callbacks = [evaluator, resumable, *([EpochBar()] if settings["progress"] else [])]
             train(self.method, self.data, callbacks, settings["accelerator"], logger, resumable.path)
             result = self._result(resumable.seconds)
             run_folder.write_metrics(folder, evaluator.history)
             run_folder.write_checkpoint(folder, evaluator.weights, result["selected"]["epoch"])
-            run_folder.write_preprocessing(folder, self.pair)
+            run_folder.write_preprocessing(folder, pair)
             run_folder.write_predictions(
-                folder / run_folder.PREDICTIONS,
-                self.pair.target_ids,
-                self.pair.classes,
-                evaluator.probabilities,
+                folder / PREDICTIONS, pair.target_ids, pair.classes, evaluator.probabilities
             )
-            log_result(logger, result)
-            run_folder.write_result(folder, result | {"peak_memory_mb": peak_memory_mb()})
-        resumable.path.unlink(missing_ok=True)
+            result["peak_memory_mb"] = peak_memory_mb()
+            write_json(folder / RESULT, result)  # Last, as it marks the run as finished.
+            resumable.path.unlink(missing_ok=True)
+            if logger:
+                self.method.load_state_dict(evaluator.weights)
+                logger.log_result(result, self.method.cpu().eval(), pair, settings["logger"]["figures"])
+        return result
 
-    def _result(self, seconds: float) -> dict[str, Any]:
+    def identity(self) -> dict[str, Any]:
         settings = self.settings
         return {
-            "format": run_folder.FORMAT,
+            "format": FORMAT,
             "method": settings["method"]["name"],
             "data": settings["data"]["family"],
             "pair": settings["pair"],
             "backbone": settings["backbone"]["name"],
-            **{key: settings[key] for key in ("seed", "tuning", "selection")},
+            "seed": settings["seed"],
+            "tuning": SEARCH_MARKS.get(settings["objective"], settings["tuning"]),
+            "selection": settings["selection"],
+            "code": self.code,
+            "settings": settings,
+            "checksums": self.pair.checksums,
+        }
+
+    def _logger(self) -> AbstractContextManager[Any]:
+        if self.settings["logger"]["name"] != "wandb":
+            return nullcontext()
+        from gdalab.reporting.tracking import wandb_run
+
+        return wandb_run(self.settings, self.folder, self.group)
+
+    def _result(self, seconds: float) -> dict[str, Any]:
+        return self.identity() | {
             "epochs": self.method.epochs,
             "warmup_epochs": self.method.warmup_epochs,
             "fit_seconds": round(seconds, 3),
             **self.evaluator.results(),
+            "objective": self.evaluator.objective(self.settings["objective"]),
             "parameters": sum(parameter.numel() for parameter in self.method.parameters()),
             "notes": self.pair.notes,
-            "settings": settings,
-            "checksums": self.pair.checksums,
             "environment": environment(),
         }

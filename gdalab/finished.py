@@ -14,11 +14,13 @@ import torch
 from gdalab.atomic import atomic
 from gdalab.config.settings import build, build_method
 from gdalab.data.graph import Graph
+from gdalab.data.pair import DomainPair
 from gdalab.data.preprocessing import Preprocessing
 from gdalab.data.readers import Input, read
 from gdalab.data.readers.options import ReadOptions
 from gdalab.errors import GdalabError
 from gdalab.evaluation import run_folder
+from gdalab.evaluation.formats import PREDICTIONS, PREPROCESSING, RESULT, read_json
 from gdalab.methods import Method
 from gdalab.training import pick_accelerator
 
@@ -53,15 +55,15 @@ class Run:
 
     def __init__(self, folder: str | PathLike) -> None:
         self.folder = run_folder.find_run(Path(folder).expanduser())
-        self.result = run_folder.read_result(self.folder)
-        stored = run_folder.read_preprocessing(self.folder)
+        self.result = read_json(self.folder / RESULT)
+        stored = read_json(self.folder / PREPROCESSING)
         self.classes: list[str] = stored["classes"]
         self.preprocessing = Preprocessing(**stored["preprocessing"])
 
     @cached_property
     def labels(self) -> dict[str, str]:
         """The class of each item of the training target, by id, from predictions.csv."""
-        with (self.folder / run_folder.PREDICTIONS).open(newline="", encoding="utf-8") as file:
+        with (self.folder / PREDICTIONS).open(newline="", encoding="utf-8") as file:
             return {row["id"]: row["label"] for row in csv.DictReader(file)}
 
     @cached_property
@@ -105,12 +107,22 @@ class Run:
         return self.preprocessing.apply(records), records.ids
 
     def _own_target(self) -> tuple[Graph, Sequence[object]]:
-        settings = self.result["settings"]
-        if settings["data"]["family"] == "files":
-            if settings["data"]["target"] is None:
-                raise GdalabError("this run was trained on objects in memory: give the data to label")
-            return self._read(settings["data"]["target"], {})
-        if not settings["data"]["_target_"].startswith("gdalab.data."):
-            raise GdalabError("this run has a loader of its own: give the data to label")
-        pair = build(settings, "data")
+        if path := self.result["settings"]["data"].get("target"):  # The source is not needed.
+            return self._read(path, {})
+        pair = self.reload_pair()
         return pair.target, pair.target_ids
+
+    def reload_pair(self) -> DomainPair:
+        """The data that the run was trained on, if it can be read again unchanged."""
+        settings = self.result["settings"]
+        data = settings["data"]
+        if not data["_target_"].startswith("gdalab.data.") or (
+            data["family"] == "files" and not (data["source"] and data["target"])
+        ):
+            raise GdalabError(
+                "this run's data came from memory or from a loader of its own, so it cannot be read again"
+            )
+        pair = build(settings, "data")
+        if pair.checksums != self.result["checksums"]:
+            raise GdalabError("this run's input files have changed")
+        return pair.within_target() if self.method.trains_on_target_labels else pair

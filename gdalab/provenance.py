@@ -8,7 +8,6 @@ import re
 import resource
 import sys
 import uuid
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,23 +16,25 @@ import torch
 import torch_geometric
 
 from gdalab import __version__
-
-# These say where a result goes, not what it is.
-NOT_HASHED = ("output_dir", "progress", "logger", "checkpoint_seconds")
+from gdalab.evaluation.formats import NOT_DECISIVE
 
 
-def folder_name(settings: dict[str, Any], checksums: dict[str, str], classes: Sequence[type]) -> str:
-    """method-data-pair-seed, and a hash of the settings, the inputs, the version and the classes' source files."""
-    decisive = {key: value for key, value in settings.items() if key not in NOT_HASHED}
-    identity = json.dumps([decisive, checksums, __version__, *map(_source, classes)], sort_keys=True)
-    parts = [
-        settings["method"]["name"],
-        settings["data"]["family"],
-        settings["pair"],
-        f"seed{settings['seed']}",
-    ]
-    readable = re.sub(r"[^\w-]", "_", "-".join(filter(None, parts)))
-    return f"{readable}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
+def run_names(settings: dict[str, Any], checksums: dict[str, str], code: str) -> tuple[str, str]:
+    """The run's folder name, and a name that it shares with its other seeds. Each ends in a hash of the rest."""
+    decisive = {key: value for key, value in settings.items() if key not in NOT_DECISIVE}
+    parts = [settings["method"]["name"], settings["data"]["family"], settings["pair"]]
+    task = re.sub(r"[^\w-]", "_", "-".join(filter(None, parts)))
+    run, group = (_digest([decisive | {"seed": seed}, checksums, code]) for seed in (settings["seed"], None))
+    return f"{task}-seed{settings['seed']}-{run}", f"{task}-{group}"
+
+
+def code_version(*classes: type) -> str:
+    """The package's version and a hash of these classes' source files, so that an edit starts a new run."""
+    return f"{__version__}+{_digest(list(map(_source, classes)))[:6]}"
+
+
+def _digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def _source(cls: type) -> str:

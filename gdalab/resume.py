@@ -8,7 +8,7 @@ import torch
 from lightning import Callback, LightningModule, Trainer
 
 from gdalab.atomic import atomic
-from gdalab.evaluation.run_folder import FORMAT
+from gdalab.evaluation.formats import FORMAT
 
 
 class Resumable(Callback):

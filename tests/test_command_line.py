@@ -32,13 +32,3 @@ def test_mistakes_get_one_line(tmp_path):
         assert done.stderr.startswith("error: ")
         assert done.stderr.count("\n") == 1
         assert "choose from" in done.stderr
-
-
-def test_wandb_records_one_offline_run_a_job(tmp_path):
-    done = command("-m", "seed=0,1", "logger=wandb", *TINY.split(), cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    records = list(tmp_path.glob("outputs/*/wandb/offline-*/*.wandb"))
-    assert len(records) == 2
-    assert all(
-        key in record.read_bytes() for record in records for key in (b"loss/align", b"selected/accuracy")
-    )

@@ -25,6 +25,7 @@ def register() -> None:
     for file in files("gdalab.sweeps").iterdir():
         if file.name.endswith(".yaml"):
             node = yaml.safe_load(file.read_bytes())
+            node.setdefault("hydra", {})["mode"] = "MULTIRUN"  # So -m is optional.
             store.store(group="sweep", name=file.name.removesuffix(".yaml"), package="_global_", node=node)
     OmegaConf.register_new_resolver("tuned", _tuned)
 
@@ -40,17 +41,18 @@ def _tuned(default: Any, *, _node_: Node, _root_: DictConfig) -> Any:
     return default
 
 
-def paper_preset(method: str, family: str, pair: str | None) -> dict[str, Any]:
+def find_preset(method: str, family: str, pair: str | None) -> dict[str, Any] | None:
     presets = _presets(method)
-    preset = presets.get((family, pair)) or presets.get((family, "all"))
-    if not preset:
-        covered = ", ".join(f"{family} {pair}" for family, pair in presets)
-        choices = f"presets exist for {covered}" if presets else "this method has none"
-        raise GdalabError(
-            f"tuning=paper has no preset for {method} on {family} {pair or ''}".rstrip()
-            + f": use tuning=default; {choices}"
-        )
-    return preset
+    return presets.get((family, pair)) or presets.get((family, "all"))
+
+
+def paper_preset(method: str, family: str, pair: str | None) -> dict[str, Any]:
+    if preset := find_preset(method, family, pair):
+        return preset
+    covered = ", ".join(f"{family} {pair}" for family, pair in _presets(method))
+    choices = f"presets exist for {covered}" if covered else "this method has none"
+    task = " ".join(filter(None, [family, pair]))
+    raise GdalabError(f"tuning=paper has no preset for {method} on {task}: use tuning=default; {choices}")
 
 
 @cache

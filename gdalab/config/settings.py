@@ -27,6 +27,8 @@ class _TopLevel(BaseModel, coerce_numbers_to_str=True):
     extra_rules: list[str]
     output_dir: str
     progress: bool
+    dry_run: bool
+    objective: Literal["label_free", "target_labels"] | None
     checkpoint_seconds: NonNegative
     accelerator: Literal["auto", "cpu", "gpu"]
     data: _Data

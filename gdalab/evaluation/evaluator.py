@@ -1,5 +1,6 @@
 """The callback that scores each epoch and keeps the one that the label-free rule prefers."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -73,6 +74,16 @@ class Evaluator(Callback):
                     }
                     self.probabilities = probabilities
         return logged
+
+    def objective(self, name: str | None) -> float | None:
+        """What a search maximises. label_free: held-out source accuracy + InfoMax / log C, at the selected epoch.
+
+        Each of the two lies in [0, 1] whatever the trial's loss weights, width or epochs.
+        """
+        if name == "label_free":
+            row = self.history[self.picks[self.selection]["epoch"] - 1]
+            return row["selection/source_val"] + row["selection/infomax"] / math.log(self.data.num_classes)
+        return self.picks.get("oracle", {}).get("score") if name == "target_labels" else None
 
     def state_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("history", "picks", "weights", "probabilities")}

@@ -1,7 +1,6 @@
 """The files of one run. docs/protocol.md describes their formats."""
 
 import csv
-import json
 import pickle
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,11 +14,16 @@ from gdalab.atomic import atomic
 from gdalab.data.pair import DomainPair
 from gdalab.data.preprocessing import Preprocessing
 from gdalab.errors import GdalabError
-
-FORMAT = 1
-CONFIG, METRICS, CHECKPOINT = "config.yaml", "metrics.csv", "selected.ckpt"
-PREDICTIONS, RESULT = "predictions.csv", "result.json"
-PREPROCESSING, RESUME = "preprocessing.json", "resume.ckpt"
+from gdalab.evaluation.formats import (
+    CHECKPOINT,
+    CONFIG,
+    FORMAT,
+    METRICS,
+    PREPROCESSING,
+    RESULT,
+    known_format,
+    write_json,
+)
 
 
 def write_config(folder: Path, settings: dict[str, Any]) -> None:
@@ -49,15 +53,10 @@ def write_predictions(
 
 def write_preprocessing(folder: Path, pair: DomainPair) -> None:
     preprocessing = pair.preprocessing or Preprocessing(pair.source.num_features)
-    _write_json(
+    write_json(
         folder / PREPROCESSING,
         {"format": FORMAT, "classes": pair.classes, "preprocessing": vars(preprocessing)},
     )
-
-
-def write_result(folder: Path, result: dict[str, Any]) -> None:
-    """Call last: this file marks the run as finished."""
-    _write_json(folder / RESULT, result)
 
 
 def find_run(folder: Path) -> Path:
@@ -74,38 +73,12 @@ def find_run(folder: Path) -> Path:
     return found[0]
 
 
-def read_result(folder: Path) -> dict[str, Any]:
-    return _read_json(folder / RESULT)
-
-
-def read_preprocessing(folder: Path) -> dict[str, Any]:
-    return _read_json(folder / PREPROCESSING)
-
-
 def read_weights(folder: Path) -> dict[str, Tensor]:
     path = folder / CHECKPOINT
     try:
-        return _known_format(path, torch.load(path, "cpu", weights_only=True))["state_dict"]
+        return known_format(path, torch.load(path, "cpu", weights_only=True))["state_dict"]
     except (pickle.UnpicklingError, RuntimeError, EOFError) as error:
         raise GdalabError(f"{path} is damaged, or holds more than tensors") from error
-
-
-def _read_json(path: Path) -> dict[str, Any]:
-    try:
-        return _known_format(path, json.loads(path.read_bytes()))
-    except json.JSONDecodeError as error:
-        raise GdalabError(f"{path} is damaged: {error}") from error
-
-
-def _known_format(path: Path, content: dict[str, Any]) -> dict[str, Any]:
-    if content.get("format") != FORMAT:
-        raise GdalabError(f"{path} has format {content.get('format')}, but this gdalab reads format {FORMAT}")
-    return content
-
-
-def _write_json(path: Path, content: dict[str, Any]) -> None:
-    with atomic(path) as scratch:
-        scratch.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n")
 
 
 def _write_csv(path: Path, header: list[str], rows: Iterable[Iterable[object]]) -> None:

@@ -51,3 +51,4 @@ def test_divergence_stops_the_run_and_leaves_no_result(fit, tmp_path):
     with pytest.raises(GdalabError, match=r"(not finite|is nan).* epoch"):
         fit(f"{TINY} method.lr=1e30 output_dir={tmp_path}")
     assert not list(tmp_path.glob("*/result.json"))
+    assert "not finite" in json.loads(next(tmp_path.glob("*/failure.json")).read_text())["error"]

@@ -150,7 +150,10 @@ UNSCOPED = {"nodes": "graph,id\ng1,a\ng2,b\n", "edges": "source,target\na,b\n", 
         ({"nodes": NODES + "x,NA,1,5,red\n"}, r"nodes.csv, row 7: the cells do not match"),
         ({"nodes": NODES + "x,NA,1"}, r"nodes.csv, row 7: the cells do not match"),
         ({"nodes": NODES + '"x,NA,1,red\ny,NA,1,red\n'}, r"nodes.csv: a quote is misplaced or never closed"),
-        ({"edges": EDGES + "7,7,1\n" * 30_000 + '7,7,"1\n7,lone,1'}, r"edges.csv, near row 30007: a quote is never closed"),
+        (
+            {"edges": EDGES + "7,7,1\n" * 30_000 + '7,7,"1\n7,lone,1'},
+            r"edges.csv, near row 30007: a quote is never closed",
+        ),
         (
             {"nodes": 'id,label,n\n1,a,"1,234"\n2,b,5\n', "edges": "source,target"},
             r"row 2, column n: '1,234' is ambiguous",

@@ -176,4 +176,6 @@ def _as_utf8(path: Path, encoding: str) -> Iterator[Path]:
 
 def _reason(error: duckdb.Error) -> str:
     text = " ".join(str(error).split())
-    return "a quote is misplaced or never closed" if "sniffing" in text else text.partition("Possible")[0][:300]
+    return (
+        "a quote is misplaced or never closed" if "sniffing" in text else text.partition("Possible")[0][:300]
+    )
