@@ -6,7 +6,7 @@ ifneq ($(wildcard ../shared/data),)
 export GDALAB_MIRROR ?= $(abspath ../shared/data)
 endif
 
-.PHONY: run test lint wheel-check bench
+.PHONY: run test lint wheel-check bench results
 
 run: $(READY)
 	$(BIN)/python -m gdalab.run $(ARGS)
@@ -23,7 +23,10 @@ wheel-check: $(READY)
 	bash .ci/check-wheel $(abspath $(BIN))/python
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks.node
+	for name in node graph own_data sweeps; do $(BIN)/python -m benchmarks.$$name || exit; done
+
+results: $(READY)
+	$(BIN)/python -m benchmarks.results
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

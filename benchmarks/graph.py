@@ -10,10 +10,8 @@ from benchmarks.twitter_shape import write_archive
 from gdalab.data.download import fetch
 from gdalab.data.graph_benchmarks import tu
 
-TASKS = [
-    ("NCI1 N0_N1", "pair=N0_N1", 20, 5),
-    ("Twitter-shaped", "data=tu data.name=shaped pair=D1_D2", 4, 1),
-]
+REFERENCE = "benchmarks.pyg_slogan"
+TASKS = [("NCI1 N0_N1", "pair=N0_N1", 20, 5), ("Twitter-shaped", "data=tu data.name=shaped pair=D1_D2", 4, 1)]
 
 
 def main():
@@ -27,12 +25,17 @@ def main():
 
         print_header()
         for label, data, epochs, reference_epochs in TASKS:
-            for phase, method in {
-                "source": "source_only",
-                "adaptation": "slogan method.warmup_epochs=1",
-            }.items():
-                words = f"{data} method={method} method.epochs={epochs}"
-                compare(f"{label}, {phase}", words, "benchmarks.pyg_slogan", reference_epochs)
+            phases = {"source": "source_only", "adaptation": "slogan method.warmup_epochs=1"}
+            source, adaptation = (
+                compare(
+                    f"{label}, {phase}", f"{data} method={method} method.epochs={epochs}", REFERENCE, reference_epochs
+                )
+                for phase, method in phases.items()
+            )
+            ours, theirs = ((100 * a + 30 * b) / 130 for a, b in zip(source, adaptation, strict=True))
+            print(
+                f"| {label}, weighted 100:30 | {1000 * ours:,.0f} | {1000 * theirs:,.0f} | {theirs / ours:.1f}x | | |"
+            )
 
 
 if __name__ == "__main__":

@@ -22,9 +22,7 @@ def python(*arguments):
 def run_gdalab(words):
     """The result.json of the real command."""
     with tempfile.TemporaryDirectory() as folder:
-        python(
-            "-m", "gdalab.run", *words.split(), f"output_dir={folder}", "progress=false", "accelerator=cpu"
-        )
+        python("-m", "gdalab.run", *words.split(), f"output_dir={folder}", "progress=false", "accelerator=cpu")
         return json.loads(next(Path(folder).glob("*/result.json")).read_text())
 
 
@@ -52,6 +50,7 @@ def compare(label, words, reference, reference_epochs):
         f"| {result['peak_memory_mb']:,} | {their_memory:,} |",
         flush=True,
     )
+    return ours, theirs
 
 
 def print_header():

@@ -7,11 +7,7 @@ TASKS = [
     ("Citation A_C", "pair=A_C tuning=paper method.epochs=50", 4),
     ("Airport U_E", "pair=U_E tuning=paper", 100),
     ("Twitch DE_EN", "pair=DE_EN tuning=paper method.epochs=50", 8),
-    (
-        "Noisy Blog stand-in",
-        f"data=blog_clean data.feature_noise=0.3 pair=B1_B2 {BLOG_PRESET} method.epochs=50",
-        6,
-    ),
+    ("Noisy Blog stand-in", f"data=blog_clean data.feature_noise=0.3 pair=B1_B2 {BLOG_PRESET} method.epochs=50", 6),
 ]
 
 

@@ -47,9 +47,7 @@ def epochs(pair, settings):
     """Set up, then train one epoch and yield the target accuracy, without end."""
     size, targets = settings["loader"]["batch_size"], as_list(pair.target)
     source = DataLoader(as_list(pair.source), size, shuffle=True)
-    target = DataLoader(
-        [graph for graph, test in zip(targets, pair.test, strict=True) if not test], size, shuffle=True
-    )
+    target = DataLoader([graph for graph, test in zip(targets, pair.test, strict=True) if not test], size, shuffle=True)
     whole_target = DataLoader(targets, 1024)
     encoder = Encoder(pair.source.num_features, settings["backbone"]["width"])
     method = build(settings, "method", encoder, len(pair.classes))
@@ -61,11 +59,7 @@ def epochs(pair, settings):
             method.start_adapting([optimizer])
         partners = iter(target)
         for batch in map(labelled, source):
-            loss = (
-                method.loss(batch, next(partners))
-                if adapting
-                else method.source_loss(method(batch)[0], batch)
-            )
+            loss = method.loss(batch, next(partners)) if adapting else method.source_loss(method(batch)[0], batch)
             loss.backward()
             optimizer.step()
             optimizer.zero_grad()

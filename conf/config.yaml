@@ -12,7 +12,6 @@ defaults:
   - method: adalign
   - pair: null
   - sweep: null
-  - override hydra/sweeper: grid
 
 pair: null
 seed: 0

@@ -27,21 +27,14 @@ def fit(
     {"method.epochs": 50}; keys without a dot, such as `seed` and `output_dir`, can be keywords too.
     """
     values = {**(settings or {}), **top_level}
-    groups = {"data": "files"} | {
-        key: values.pop(key) for key in ("accelerator", "logger", "tuning") if key in values
-    }
+    groups = {"data": "files"} | {key: values.pop(key) for key in ("accelerator", "logger", "tuning") if key in values}
     for group, choice in {"method": method, "backbone": backbone}.items():
         if isinstance(choice, type):
-            groups[group], values[f"{group}._target_"] = (
-                "custom",
-                f"{choice.__module__}.{choice.__qualname__}",
-            )
+            groups[group], values[f"{group}._target_"] = ("custom", f"{choice.__module__}.{choice.__qualname__}")
         elif choice:
             groups[group] = choice
     inputs = {"source": source, "target": target}
-    values |= {
-        f"data.{role}": given if isinstance(given, str | PathLike) else None for role, given in inputs.items()
-    }
+    values |= {f"data.{role}": given if isinstance(given, str | PathLike) else None for role, given in inputs.items()}
 
     config = compose([f"{group}={choice}" for group, choice in groups.items()])
     with one_line_errors():

@@ -52,10 +52,7 @@ def summary(folder: Path, result: dict[str, Any]) -> str:
         f"tuning={result['tuning']}: {result['fit_seconds']:.1f} s",
         f"  {'':10}epoch  accuracy  macro-F1",
     ]
-    remarks = {
-        "selected": f"  by {result['selection']}, without target labels",
-        "oracle": "  by target labels",
-    }
+    remarks = {"selected": f"  by {result['selection']}, without target labels", "oracle": "  by target labels"}
     for name in filter(result.get, ("selected", "last", "oracle", "warmup")):
         score = result[name]
         cells = f"{score['epoch'] or '-':>5}{percent(score['accuracy']):>10}{percent(score['macro_f1']):>10}"

@@ -42,9 +42,7 @@ def run(config: DictConfig, pair: DomainPair | None = None) -> tuple[Path, dict[
             return folder, experiment.finish()
         except Exception as error:
             with suppress(OSError):  # A full disk may be the failure.
-                write_json(
-                    folder / FAILURE, experiment.identity() | {"error": f"{type(error).__name__}: {error}"}
-                )
+                write_json(folder / FAILURE, experiment.identity() | {"error": f"{type(error).__name__}: {error}"})
             raise
 
 
@@ -78,25 +76,13 @@ class Experiment:
 
         torch.manual_seed(settings["seed"])
         method = build_method(settings, pair.source.num_features, len(pair.classes))
-        data = build(
-            settings, "loader", pair, source_val=settings["data"]["source_val"], seed=settings["seed"]
-        )
-        extra_rules = [
-            *settings["extra_rules"],
-            *(["source_val"] if settings["objective"] == "label_free" else []),
-        ]
+        data = build(settings, "loader", pair, source_val=settings["data"]["source_val"], seed=settings["seed"])
+        extra_rules = [*settings["extra_rules"], *(["source_val"] if settings["objective"] == "label_free" else [])]
         evaluator = Evaluator(data, Scorer(pair), settings["selection"], extra_rules)
         code = code_version(type(method), type(method.backbone))
         name, group = run_names(settings, pair.checksums, code)
         return cls(
-            settings,
-            pair,
-            data,
-            method,
-            evaluator,
-            code,
-            Path(settings["output_dir"]).expanduser() / name,
-            group,
+            settings, pair, data, method, evaluator, code, Path(settings["output_dir"]).expanduser() / name, group
         )
 
     def finish(self) -> dict[str, Any]:
@@ -111,9 +97,7 @@ class Experiment:
             run_folder.write_metrics(folder, evaluator.history)
             run_folder.write_checkpoint(folder, evaluator.weights, result["selected"]["epoch"])
             run_folder.write_preprocessing(folder, pair)
-            run_folder.write_predictions(
-                folder / PREDICTIONS, pair.target_ids, pair.classes, evaluator.probabilities
-            )
+            run_folder.write_predictions(folder / PREDICTIONS, pair.target_ids, pair.classes, evaluator.probabilities)
             result["peak_memory_mb"] = peak_memory_mb()
             write_json(folder / RESULT, result)  # Last, as it marks the run as finished.
             resumable.path.unlink(missing_ok=True)

@@ -75,12 +75,7 @@ class Run:
         return method.eval()
 
     def predict(
-        self,
-        data: Input | None = None,
-        *,
-        embeddings: bool = False,
-        accelerator: str = "auto",
-        **reading: Any,
+        self, data: Input | None = None, *, embeddings: bool = False, accelerator: str = "auto", **reading: Any
     ) -> Predictions:
         """Label `data`, or the training target, with the stored preprocessing. `reading` are `ReadOptions`."""
         graph, ids = self._own_target() if data is None else self._read(data, reading)
@@ -88,9 +83,7 @@ class Run:
         device = torch.device("cuda" if pick_accelerator(accelerator) == "gpu" else "cpu")
         logits, z = self.method.to(device).infer(graph.to(device))
         if not logits.isfinite().all():
-            raise GdalabError(
-                "the predictions are not finite: some features are far outside the training range"
-            )
+            raise GdalabError("the predictions are not finite: some features are far outside the training range")
         return Predictions(ids, self.classes, logits.softmax(1).cpu(), z.cpu() if embeddings else None)
 
     def _read(self, data: Input, reading: dict[str, Any]) -> tuple[Graph, Sequence[object]]:
@@ -100,9 +93,7 @@ class Run:
         options["categorical"] = list(self.preprocessing.vocabularies)
         records, _ = read(data, "input", ReadOptions(**options | reading))
         if records.level != trained_on["level"]:
-            raise GdalabError(
-                f"{records.origin} is {records.level}-level data; the run is {trained_on['level']}-level"
-            )
+            raise GdalabError(f"{records.origin} is {records.level}-level data; the run is {trained_on['level']}-level")
         self.preprocessing.check_categories(records)
         return self.preprocessing.apply(records), records.ids
 

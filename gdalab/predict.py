@@ -15,9 +15,7 @@ from gdalab.process import importing_torch
 def job(config: DictConfig) -> None:
     with command_line():
         folder = str(config.run)
-        outputs = [
-            Path(str(name)).expanduser() for name in (config.output, config.embeddings) if name is not None
-        ]
+        outputs = [Path(str(name)).expanduser() for name in (config.output, config.embeddings) if name is not None]
         for path in outputs:
             if path.exists() and not config.overwrite:
                 raise GdalabError(f"{path} exists: choose another name, or add overwrite=true")

@@ -8,12 +8,8 @@ from gdalab.console import command_line
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m gdalab.report", description=__doc__)
-    parser.add_argument(
-        "runs", type=Path, nargs="+", help="a folder of runs, one run, or a compact runs.json"
-    )
-    parser.add_argument(
-        "--output", type=Path, help="the folder to write to (default: that of the first RUNS)"
-    )
+    parser.add_argument("runs", type=Path, nargs="+", help="a folder of runs, one run, or a compact runs.json")
+    parser.add_argument("--output", type=Path, help="the folder to write to (default: that of the first RUNS)")
     arguments = parser.parse_args()
     from gdalab.reporting.page import write_report
     from gdalab.reporting.records import read_records

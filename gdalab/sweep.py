@@ -28,15 +28,11 @@ class GridSweeper(Sweeper):
         self.grids = [{**params, **grid} for grid in grids]
         self._composed: dict[frozenset[str], DictConfig] = {}
 
-    def setup(
-        self, *, hydra_context: HydraContext, task_function: Callable[..., Any], config: DictConfig
-    ) -> None:
+    def setup(self, *, hydra_context: HydraContext, task_function: Callable[..., Any], config: DictConfig) -> None:
         self.hydra_context, self.task, self.master = hydra_context, task_function, config
         self.loader = hydra_context.config_loader
         self.parser = OverridesParser.create(self.loader)
-        self._is_group = cache(
-            lambda key: bool(self.loader.get_group_options(key.lstrip("+~").partition("@")[0]))
-        )
+        self._is_group = cache(lambda key: bool(self.loader.get_group_options(key.lstrip("+~").partition("@")[0])))
         self.launcher: Any = Plugins.instance().instantiate_launcher(hydra_context, task_function, config)
 
     def sweep(self, arguments: list[str]) -> None:
@@ -47,40 +43,25 @@ class GridSweeper(Sweeper):
         place = {key: index for index, key in enumerate(dict.fromkeys(data.values()))}
         jobs.sort(key=lambda words: place[data[words]])
         if self.master.dry_run:
-            print(
-                "\n".join(
-                    " ".join(word for word in words if not word.startswith("dry_run=")) for words in jobs
-                )
-            )
+            print("\n".join(" ".join(word for word in words if not word.startswith("dry_run=")) for words in jobs))
             return
 
         Path(self.master.hydra.sweep.dir).mkdir(parents=True, exist_ok=True)
-        if isinstance(
-            self.launcher, BasicLauncher
-        ):  # It would compose each job again, at twice a job's overhead.
+        if isinstance(self.launcher, BasicLauncher):  # It would compose each job again, at twice a job's overhead.
             faults = [_fault(partial(self.task, self._config(words))) for words in jobs]
         else:
-            faults = [
-                _fault(partial(getattr, done, "return_value")) for done in self.launcher.launch(jobs, 0)
-            ]
+            faults = [_fault(partial(getattr, done, "return_value")) for done in self.launcher.launch(jobs, 0)]
         failed = [f"  {' '.join(words)}: {fault}" for words, fault in zip(jobs, faults, strict=True) if fault]
         if failed:
             sys.exit("\n".join([f"{len(failed)} of {len(jobs)} jobs failed:", *failed]))
 
     def _jobs(self, arguments: list[str]) -> list[tuple[str, ...]]:
         """A value on the command line picks from the grids' jobs if they have it, and replaces theirs if not."""
-        listed = [
-            job
-            for grid in self.grids
-            for job in self._expand([f"{key}={value}" for key, value in grid.items()])
-        ]
+        listed = [job for grid in self.grids for job in self._expand([f"{key}={value}" for key, value in grid.items()])]
         given = self._expand(arguments)
         picking = [key for key in given[0] if {job[key] for job in given} <= {job.get(key) for job in listed}]
         jobs = [
-            job | own
-            for job in listed
-            for own in given
-            if all(job.get(key, own[key]) == own[key] for key in picking)
+            job | own for job in listed for own in given if all(job.get(key, own[key]) == own[key] for key in picking)
         ]
         unique = {frozenset(job.items()): job for job in jobs}
         return [tuple(f"{key}={value}" for key, value in job.items()) for job in unique.values()]

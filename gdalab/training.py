@@ -24,11 +24,7 @@ class EpochBar(Callback):
 
     def on_train_start(self, trainer: Trainer, method: LightningModule) -> None:
         self.bar = tqdm(
-            initial=trainer.current_epoch,
-            total=trainer.max_epochs,
-            unit="epoch",
-            mininterval=0.25,
-            leave=False,
+            initial=trainer.current_epoch, total=trainer.max_epochs, unit="epoch", mininterval=0.25, leave=False
         )
 
     def on_train_epoch_end(self, trainer: Trainer, method: LightningModule) -> None:
@@ -79,15 +75,11 @@ def train(
             print(f"Resuming from {checkpoint}", file=sys.stderr)
         on_interrupt = signal.getsignal(signal.SIGINT)
         try:
-            trainer.fit(
-                method, datamodule=data, ckpt_path=checkpoint if resuming else None, weights_only=True
-            )
+            trainer.fit(method, datamodule=data, ckpt_path=checkpoint if resuming else None, weights_only=True)
         except SIGTERMException:  # Left alone, it would end the process with status 0.
             sys.exit(128 + signal.SIGTERM)
         except SystemExit as stop:
             if not isinstance(stop.__context__, KeyboardInterrupt):
                 raise
-            signal.signal(
-                signal.SIGINT, on_interrupt
-            )  # Lightning turns Ctrl-C into an exit, and then ignores it.
+            signal.signal(signal.SIGINT, on_interrupt)  # Lightning turns Ctrl-C into an exit, and then ignores it.
             raise KeyboardInterrupt from None

@@ -12,9 +12,7 @@ from hypothesis import strategies as st
 from gdalab.data.graph import Graph
 
 TINY = "data.nodes=60 data.target_nodes=45 data.features=6 backbone.width=8 method.epochs=4"
-TINY_SET = (
-    "data=motifs data.graphs=40 data.target_graphs=60 loader.batch_size=16 backbone.width=8 method.epochs=4"
-)
+TINY_SET = "data=motifs data.graphs=40 data.target_graphs=60 loader.batch_size=16 backbone.width=8 method.epochs=4"
 
 
 def options(group):
@@ -82,6 +80,4 @@ def dense_operator(adjacency, kind):
 def assert_same_value_and_gradient(actual, expected, inputs, **tolerance):
     torch.testing.assert_close(actual, expected, **tolerance)
     direction = torch.randn_like(expected)
-    torch.testing.assert_close(
-        *(torch.autograd.grad(y, inputs, direction) for y in (actual, expected)), **tolerance
-    )
+    torch.testing.assert_close(*(torch.autograd.grad(y, inputs, direction) for y in (actual, expected)), **tolerance)

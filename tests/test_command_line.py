@@ -21,12 +21,7 @@ def test_help_does_not_import_torch(tmp_path):
 
 
 def test_mistakes_get_one_line(tmp_path):
-    for words in (
-        ["method=nope"],
-        ["method.nope=1"],
-        ["data=airport", "pair=A_C"],
-        ["-m", "method=adalign,nope"],
-    ):
+    for words in (["method=nope"], ["method.nope=1"], ["data=airport", "pair=A_C"], ["-m", "method=adalign,nope"]):
         done = command(*words, cwd=tmp_path)
         assert done.returncode == 1
         assert done.stderr.startswith("error: ")

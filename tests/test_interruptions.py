@@ -17,10 +17,7 @@ TASK = f"method=slogan {TINY_SET} method.warmup_epochs=60 method.epochs=60"
 
 
 def saved_epochs(output_dir):
-    return max(
-        (torch.load(path, weights_only=True)["epoch"] for path in output_dir.glob("*/resume.ckpt")),
-        default=-1,
-    )
+    return max((torch.load(path, weights_only=True)["epoch"] for path in output_dir.glob("*/resume.ckpt")), default=-1)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 import scipy.stats
 
 import gdalab
+from benchmarks import results
 from gdalab.config.register import find_preset
 from gdalab.data.catalogue import PAIRS
 from gdalab.reporting import tables
@@ -23,11 +24,7 @@ HOSTILE = "=<script>|*x*_$\\input{a}$&%"
 
 
 def record(method, pair, seed, accuracy, settings=None):
-    names = {
-        "method.name": method,
-        "backbone.name": "gcn" if method == "source_only" else "prop",
-        "tuning": "default",
-    }
+    names = {"method.name": method, "backbone.name": "gcn" if method == "source_only" else "prop", "tuning": "default"}
     settings = names | {"data.family": "airport", "data.level": "node"} | (settings or {})
     if accuracy is None:
         return Record(settings, pair, seed, failed=True)
@@ -41,9 +38,7 @@ def cells(table):
 
 def test_means_gains_tests_ranks_and_regret():
     gains = [4, -1, 3, 6, 2, 5]
-    records = [
-        record("source_only", pair, seed, 50 + 2 * seed) for pair in PAIRS["airport"] for seed in (0, 1)
-    ]
+    records = [record("source_only", pair, seed, 50 + 2 * seed) for pair in PAIRS["airport"] for seed in (0, 1)]
     records += [
         record("adalign", pair, seed, 50 + 2 * seed + gain)
         for pair, gain in zip(PAIRS["airport"], gains, strict=True)
@@ -69,9 +64,7 @@ def test_holm():
 
 
 def test_different_settings_are_never_averaged():
-    records = [
-        record("adalign", "U_E", 0, 50 + 10 * kappa, {"method.kappa": kappa}) for kappa in (1.0, 0.0, 0.5)
-    ]
+    records = [record("adalign", "U_E", 0, 50 + 10 * kappa, {"method.kappa": kappa}) for kappa in (1.0, 0.0, 0.5)]
     (study,) = organise(records)
     rows = cells(tables.by_pair(study, "selected", "accuracy"))
     assert {label: row["U_E"].value for label, row in rows.items()} == {
@@ -93,9 +86,7 @@ def test_published_numbers_need_the_same_data():
     studies = organise(
         record("source_only", "N0_N1", 0, 60, data | {"data.split": split}) for split in ("density", "nodes")
     )
-    published = {
-        study.title: cells(tables.summary(study))["source_only (gcn)"]["Published"] for study in studies
-    }
+    published = {study.title: cells(tables.summary(study))["source_only (gcn)"]["Published"] for study in studies}
     assert published == {"nci1 split=density": Number(55.8), "nci1 split=nodes": None}
 
 
@@ -107,9 +98,7 @@ def test_text_stays_text_in_every_format(tmp_path):
     ]
     assert r"| =\<script\>\|\*x\*\_\$\\input{a}\$\&% | -1.3 ± 0.5 ▼ |" in table.markdown()
     assert r"{*}x{*}\_\$\textbackslash{}input\{a\}\$\&\% & $-1.3_{\pm 0.5}\downarrow$ \\" in table.latex()
-    page = write_report(
-        [record(HOSTILE, "U_E", seed, 50, {"data.name": HOSTILE}) for seed in (0, 1)], tmp_path
-    )
+    page = write_report([record(HOSTILE, "U_E", seed, 50, {"data.name": HOSTILE}) for seed in (0, 1)], tmp_path)
     assert "<script" not in page.read_text()
 
 
@@ -125,8 +114,7 @@ def test_the_command_on_real_runs_and_on_its_own_compact_file(fit, tmp_path):
 
     write_report(read_records(tmp_path / "runs/report-tables/runs.json"), tmp_path / "again")
     first, second = (
-        {f.name: f.read_bytes() for f in (tmp_path / name / "report-tables").iterdir()}
-        for name in ("runs", "again")
+        {f.name: f.read_bytes() for f in (tmp_path / name / "report-tables").iterdir()} for name in ("runs", "again")
     )
     assert {"csbm-gain.tex", "csbm-summary.md", "csbm-oracle-macro_f1.csv"} <= first.keys()
     assert {name: text for name, text in first.items() if name != "runs.json"}.items() <= second.items()
@@ -156,9 +144,7 @@ def test_a_run_on_own_files_without_target_labels_and_after_the_files_change(tmp
     arrays = {"edge_index": [[0, 1], [1, 2]], "x": np.eye(3)}
     np.savez(tmp_path / "a.npz", **arrays, y=[HOSTILE, "$x^$", ""])
     np.savez(tmp_path / "b.npz", **arrays)
-    run = gdalab.fit(
-        tmp_path / "a.npz", tmp_path / "b.npz", settings={"method.epochs": 2}, output_dir=tmp_path
-    )
+    run = gdalab.fit(tmp_path / "a.npz", tmp_path / "b.npz", settings={"method.epochs": 2}, output_dir=tmp_path)
     page = write_report(read_records(run.folder), tmp_path).read_text()
     assert ("Embeddings" in page, "Confusion" in page) == (True, False)
     np.savez(tmp_path / "b.npz", **arrays | {"x": 2 * np.eye(3)})
@@ -168,3 +154,7 @@ def test_a_run_on_own_files_without_target_labels_and_after_the_files_change(tmp
 def test_divergence_points_at_the_component_that_moved():
     source, target = np.random.default_rng(0).normal(size=(2, 20_000, 2)) * [5, 1]
     assert component_divergences(source, target + np.array([0, 1])) == pytest.approx([0, 0.5], abs=0.05)
+
+
+def test_the_results_page_matches_the_committed_runs():
+    assert results.page() == results.PAGE.read_text(encoding="utf-8"), "run `make results`"

@@ -44,9 +44,7 @@ def test_every_named_sweep_is_valid_and_a_dry_run_writes_nothing(sweep, tmp_path
 
 
 def test_the_command_line_picks_from_a_sweep_or_replaces_its_values(sweep):
-    picked = sweep("sweep=adalign_table1 pair=U_E,B1_B2 method=adalign seed=7 dry_run=true").out.splitlines()[
-        1:
-    ]
+    picked = sweep("sweep=adalign_table1 pair=U_E,B1_B2 method=adalign seed=7 dry_run=true").out.splitlines()[1:]
     assert len(picked) == 4
     assert all("seed=7" in line and ("data=blog" in line) == ("B1_B2" in line) for line in picked)
 
@@ -56,9 +54,7 @@ def test_a_failure_stops_nothing_and_a_second_go_skips_what_finished(sweep, tmp_
     monkeypatch.setattr(csbm, "csbm", lambda **options: loads.append(options["seed"]) or generate(**options))
     words = f"{TINY} method.lr=1e30,0.01 data.seed=0,1"
     for skipped in (0, 2):
-        with pytest.raises(
-            SystemExit, match=r"2 of 4 jobs failed:\n.*method.lr=1e\+30 data.seed=0: .*not finite"
-        ):
+        with pytest.raises(SystemExit, match=r"2 of 4 jobs failed:\n.*method.lr=1e\+30 data.seed=0: .*not finite"):
             sweep(words)
         printed = capsys.readouterr()
         assert printed.out.startswith("4 jobs\n")

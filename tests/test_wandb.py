@@ -44,15 +44,10 @@ def read(path):
 def logged(tmp_path_factory):
     """Sweeps with no login and no WANDB_MODE. Any upload would go to a closed port on loopback."""
     folder = tmp_path_factory.mktemp("wandb")
-    environment = {
-        name: value for name, value in os.environ.items() if name not in ("WANDB_MODE", "WANDB_API_KEY")
-    }
+    environment = {name: value for name, value in os.environ.items() if name not in ("WANDB_MODE", "WANDB_API_KEY")}
     environment |= {"NETRC": str(folder / "none"), "WANDB_BASE_URL": "http://127.0.0.1:9"}
     sweeps = [f"{TINY} seed=0,1 method.lr=0.01,1e30", f"method=slogan {TINY_SET} method.warmup_epochs=2"]
-    printed = [
-        command("-m", "logger=wandb", *words.split(), cwd=folder, env=environment, input="")
-        for words in sweeps
-    ]
+    printed = [command("-m", "logger=wandb", *words.split(), cwd=folder, env=environment, input="") for words in sweeps]
     assert [done.returncode for done in printed] == [1, 0], printed
     assert "wandb sync" in printed[1].stderr
     assert "wandb login" in command("me", module="gdalab.dashboard", env=environment).stderr
@@ -67,9 +62,7 @@ def test_runs_and_panels(logged):
         assert (run["config"]["seed"], run["config"]["method.name"]) == (result["seed"], result["method"])
         *epochs, closing = run["rows"]
         assert [row["epoch"] for row in epochs] == list(range(1, result["last"]["epoch"] + 1))
-        assert all(
-            closing[f"{name}/accuracy"] == result[name]["accuracy"] for name in ("selected", "last", "oracle")
-        )
+        assert all(closing[f"{name}/accuracy"] == result[name]["accuracy"] for name in ("selected", "last", "oracle"))
 
     keys = {key for run in logged for row in run["rows"] for key in row}
     for panel in (panel for section in workspace.sections() for panel in section.panels):

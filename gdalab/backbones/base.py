@@ -15,9 +15,7 @@ class Backbone(nn.Module):
     """
 
     @checked
-    def __init__(
-        self, width: Count, *, readout: ReadoutName | None = None, head_dropout: ShareBelowOne = 0.3
-    ) -> None:
+    def __init__(self, width: Count, *, readout: ReadoutName | None = None, head_dropout: ShareBelowOne = 0.3) -> None:
         super().__init__()
         self.width, self.readout, self.head_dropout = width, readout, head_dropout
 
@@ -31,11 +29,7 @@ class Backbone(nn.Module):
 
     def make_head(self, num_classes: int) -> nn.Module:
         """The classifier, called as `head(embeddings, graph)`."""
-        return (
-            GraphHead(self.width, num_classes, self.head_dropout)
-            if self.readout
-            else self.node_head(num_classes)
-        )
+        return GraphHead(self.width, num_classes, self.head_dropout) if self.readout else self.node_head(num_classes)
 
     def node_head(self, num_classes: int) -> nn.Module:
         return Propagation(self.width, num_classes, 0, 0)
@@ -46,9 +40,7 @@ class GraphHead(nn.Module):
 
     def __init__(self, width: int, num_classes: int, dropout: float) -> None:
         super().__init__()
-        self.hidden = nn.Sequential(
-            nn.Linear(width, width, bias=False), BatchNorm(width, allow_single_element=True)
-        )
+        self.hidden = nn.Sequential(nn.Linear(width, width, bias=False), BatchNorm(width, allow_single_element=True))
         self.output, self.dropout = nn.Linear(width, num_classes), dropout
 
     def forward(self, z: Tensor, graph: Graph) -> Tensor:

@@ -75,9 +75,7 @@ class GatLayer(Layer):
         projected = (h @ self.weight).chunk(len(self.sender), dim=1)
         heads = []
         for part, sender, receiver in zip(projected, self.sender, self.receiver, strict=True):
-            logits = (part @ sender).index_select(0, edges.columns) + (part @ receiver).index_select(
-                0, edges.rows
-            )
+            logits = (part @ sender).index_select(0, edges.columns) + (part @ receiver).index_select(0, edges.rows)
             attention = softmax(nn.functional.leaky_relu(logits, 0.2), edges.rows, num_nodes=graph.num_nodes)
             heads.append(edges.weighted_product(attention, part.contiguous()))
         return torch.cat(heads, dim=1).add_(self.bias)

@@ -32,9 +32,7 @@ class Stack(Backbone):
         super().__init__(width, **pooling)
         self.dropout = dropout
         self.layers = nn.ModuleList(make_layer(width if i else in_features, width) for i in range(depth))
-        self.norms = nn.ModuleList(
-            nn.BatchNorm1d(width) if batch_norm else nn.Identity() for _ in range(depth)
-        )
+        self.norms = nn.ModuleList(nn.BatchNorm1d(width) if batch_norm else nn.Identity() for _ in range(depth))
 
     def embed_nodes(self, graph: Graph) -> Tensor:
         h: Any = graph.x
@@ -48,13 +46,7 @@ class Prop(Stack):
 
     @checked
     def __init__(
-        self,
-        in_features: int,
-        *,
-        source_hops: Natural,
-        target_hops: Natural,
-        head_hops: Natural = 1,
-        **stack: Any,
+        self, in_features: int, *, source_hops: Natural, target_hops: Natural, head_hops: Natural = 1, **stack: Any
     ) -> None:
         layer = partial(Propagation, source_hops=source_hops, target_hops=target_hops)
         super().__init__(layer, in_features, **stack)

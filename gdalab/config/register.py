@@ -60,6 +60,5 @@ def _presets(method: str) -> dict[tuple[str, str | None], dict[str, Any]]:
     table = files(CONFIG_MODULE) / "tuning" / f"{method}.csv"
     rows = csv.DictReader(table.read_text().splitlines()) if table.is_file() else []
     return {
-        (row.pop("data"), row.pop("pair")): {key: yaml.safe_load(value) for key, value in row.items()}
-        for row in rows
+        (row.pop("data"), row.pop("pair")): {key: yaml.safe_load(value) for key, value in row.items()} for row in rows
     }

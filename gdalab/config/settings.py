@@ -61,9 +61,7 @@ def build_method(settings: Settings, num_features: int, num_classes: int) -> Any
     level = settings["data"]["level"]
     if (backbone.readout is None) != (level == "node"):
         choices = "null" if level == "node" else "sum, mean or max"
-        raise GdalabError(
-            f"backbone.readout={backbone.readout} does not fit {level}-level data: use {choices}"
-        )
+        raise GdalabError(f"backbone.readout={backbone.readout} does not fit {level}-level data: use {choices}")
     return build(settings, "method", backbone, num_classes)
 
 

@@ -79,9 +79,7 @@ def _fill(cached: Path, name: str, remote: Remote) -> None:
             shutil.copyfile(mirrored, scratch)
         elif fault := _download(remote, scratch, cached.name):
             what = f"{cached.name} from the archive {remote.url}" if remote.zipped else remote.url
-            damaged = [
-                f"; {path} fails its checksum" for path in (cached, mirrored) if path and path.is_file()
-            ]
+            damaged = [f"; {path} fails its checksum" for path in (cached, mirrored) if path and path.is_file()]
             raise GdalabError(f"cannot get {name} ({fault}): save {what} as {cached}{''.join(damaged)}")
 
 

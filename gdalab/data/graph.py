@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -116,13 +117,22 @@ class Graph:
         operator = self.operator.derive(partial(SparseMatrix.take_blocks, index=nodes))
         return Graph(x, operator, None if self.y is None else self.y[index], ptr, self.is_target)
 
-    @cached_property
+    def split(self, count: int) -> Iterator[Graph]:
+        """A set as `count` consecutive pieces of nearly equal size. A slice costs far less than a `take`."""
+        if self.ptr is None:
+            raise TypeError("only a set of graphs can be cut into batches")
+        size, longer = divmod(self.num_items, count)
+        bounds = [piece * size + min(piece, longer) for piece in range(count + 1)]
+        for (first, last), (start, stop) in zip(pairwise(bounds), pairwise(self.ptr[bounds].tolist()), strict=True):
+            x = self.x.slice_rows(start, stop) if isinstance(self.x, SparseMatrix) else self.x[start:stop]
+            operator = self.operator.derive(partial(SparseMatrix.slice_blocks, start=start, stop=stop))
+            y = None if self.y is None else self.y[first:last]
+            yield Graph(x, operator, y, self.ptr[first : last + 1] - start, self.is_target)
+
+    @property
     def parts(self) -> list[Graph]:
-        """A set cut into consecutive pieces small enough for the cache, for inference. One graph stays whole."""
-        if self.ptr is None or self.num_nodes <= PART_NODES:
-            return [self]
-        index = torch.arange(self.num_items, device=self.ptr.device)
-        return [self.take(part) for part in index.chunk(-(-self.num_nodes // PART_NODES))]
+        """A set in pieces small enough for the cache, for inference. One graph stays whole."""
+        return [self] if self.ptr is None else [*self.split(min(self.num_items, -(-self.num_nodes // PART_NODES)))]
 
     def to(self, device: torch.device) -> Graph:
         if device.type == "cpu":

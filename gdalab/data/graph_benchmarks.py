@@ -23,9 +23,7 @@ PTC_ATOMS = "As B Ba Br C Ca Cl Cu F I In K N Na O P Pb S Sn Te Zn".split()  # n
 
 
 @checked
-def tu(
-    name: Annotated[str, Field(pattern=r"^\w[\w.-]*$")], pair: str, split: SplitName = "density"
-) -> DomainPair:
+def tu(name: Annotated[str, Field(pattern=r"^\w[\w.-]*$")], pair: str, split: SplitName = "density") -> DomainPair:
     """Two quarters of one TU data set. `pair` ends each domain's name with its quarter, as in N0_N3."""
     key = f"tu/{name}.zip"
     archive = fetch(key, manifest().get(key, Remote(f"{TU_URL}/{name}.zip")))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
@@ -33,9 +33,7 @@ class PairedData(LightningDataModule):
             raise GdalabError(f"data.source_val={source_val} holds out no label of this source: raise it")
         self.source = replace(pair.source, y=kept)
         self.target = replace(pair.target, y=None, is_target=True)
-        self.adapted = (
-            torch.arange(self.target.num_items) if pair.test is None else (~pair.test).nonzero()[:, 0]
-        )
+        self.adapted = torch.arange(self.target.num_items) if pair.test is None else (~pair.test).nonzero()[:, 0]
         self.num_features, self.num_classes = pair.source.num_features, len(pair.classes)
         self.batch_size, self.seed = batch_size, seed
 
@@ -61,18 +59,19 @@ class PairedData(LightningDataModule):
             return
         labelled = (self.source.labels != UNLABELLED).nonzero()[:, 0]
         steps = self._steps(max(labelled, self.adapted, key=len) if adapting else labelled)
-        draws = zip(self._cycle(labelled, epoch, 0), self._cycle(self.adapted, epoch, 1), strict=True)
-        for source, target in islice(draws, steps):
-            yield self.source.take(source), self.target.take(target) if adapting else self.target
+        sources = self._cycle(self.source, labelled, epoch)
+        targets = self._cycle(self.target, self.adapted, epoch) if adapting else repeat(self.target)
+        yield from islice(zip(sources, targets, strict=True), steps)
 
     def _steps(self, items: Tensor) -> int:
         return -(-len(items) // self.batch_size)
 
-    def _cycle(self, items: Tensor, epoch: int, domain: int) -> Iterator[Tensor]:
-        rng = np.random.default_rng([self.seed, epoch, domain])
+    def _cycle(self, graphs: Graph, items: Tensor, epoch: int) -> Iterator[Graph]:
+        rng = np.random.default_rng([self.seed, epoch, int(graphs is self.target)])
         while True:
+            shuffled = graphs.take(items[torch.from_numpy(rng.permutation(len(items)))])
             # Nearly equal sizes: a remainder of a few graphs would upset normalisation and thresholds.
-            yield from items[torch.from_numpy(rng.permutation(len(items)))].tensor_split(self._steps(items))
+            yield from shuffled.split(self._steps(items))
 
 
 class Epochs:
@@ -82,10 +81,9 @@ class Epochs:
         self.data = data
 
     def __iter__(self) -> Iterator[tuple[Graph, Graph]]:
-        trainer = self.data.trainer
+        trainer: Any = self.data.trainer
         if trainer is None:
             return self.data.batches(epoch=0)
         # On resuming, Lightning starts the iterator while `current_epoch` still names the finished epoch.
         epoch = trainer.fit_loop.epoch_progress.current.processed
-        method: Any = trainer.lightning_module
-        return self.data.batches(epoch, method.adapts_in(epoch))
+        return self.data.batches(epoch, trainer.lightning_module.adapts_in(epoch))

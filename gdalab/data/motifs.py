@@ -49,9 +49,7 @@ def _sample(rng: np.random.Generator, count: int, tree_nodes: int, agreement: fl
     size = RING + STAR + tree_nodes
     colours = rng.integers(COLOURS, size=(count, size))
     planted = np.hstack([RING_COLOURS[labels], STAR_COLOURS[stars, None].repeat(STAR, 1)])
-    colours[:, : RING + STAR] = np.where(
-        rng.random(planted.shape) < noise, colours[:, : RING + STAR], planted
-    )
+    colours[:, : RING + STAR] = np.where(rng.random(planted.shape) < noise, colours[:, : RING + STAR], planted)
 
     # Each node names one neighbour: the next on the ring, the star's hub, or an earlier node of the tree.
     root = RING + STAR

@@ -47,9 +47,7 @@ def blog_clean(pair: str, feature_noise: Share = 0.0, seed: Seed = 0) -> DomainP
         return read_mat(path, feature_noise, np.random.default_rng([seed, *path.name.encode()]))
 
     loaded = _load("blog_clean", pair, ["{}.mat"], read, 6)
-    kind = (
-        f"A stand-in for blog, with generated noise {feature_noise}" if feature_noise else "Noise-free Blog"
-    )
+    kind = f"A stand-in for blog, with generated noise {feature_noise}" if feature_noise else "Noise-free Blog"
     loaded.notes.append(f"{kind}: not comparable with published Blog scores.")
     return loaded
 
@@ -58,12 +56,8 @@ def twitch(pair: str) -> DomainPair:
     return _load("twitch", pair, ["{}_edges.csv", "{}.json", "{}_target.csv"], read_twitch, 2)
 
 
-def _load(
-    family: str, pair: str, patterns: list[str], read: Callable[..., NamedNodes], num_classes: int
-) -> DomainPair:
-    names = [
-        [f"{family}/{pattern.format(stem)}" for pattern in patterns] for stem in domains_of(family, pair)
-    ]
+def _load(family: str, pair: str, patterns: list[str], read: Callable[..., NamedNodes], num_classes: int) -> DomainPair:
+    names = [[f"{family}/{pattern.format(stem)}" for pattern in patterns] for stem in domains_of(family, pair)]
     paths = {name: fetch(name) for name in chain(*names)}
     (source, _), (target, ids) = (read(*(paths[name] for name in domain)) for domain in names)
     checksums = {name: sha256(path) for name, path in paths.items()}

@@ -45,23 +45,13 @@ class DomainPair:
         """The classes are the source's alone, so that no target label shapes the model."""
         classes = vocabulary_of(source.labels) if source.labels else []
         if not source.labels or not classes:
-            raise GdalabError(
-                f"{source.origin} has no labels, but the source needs some; see data.columns.label"
-            )
+            raise GdalabError(f"{source.origin} has no labels, but the source needs some; see data.columns.label")
         if len(classes) == 1:
-            raise GdalabError(
-                f"{source.origin} has the single class {classes[0]!r}, but at least two are needed"
-            )
+            raise GdalabError(f"{source.origin} has the single class {classes[0]!r}, but at least two are needed")
         if len(classes) > MAX_CATEGORIES:
-            raise GdalabError(
-                f"{source.origin} has {len(classes):,} classes; the limit is {MAX_CATEGORIES:,}"
-            )
+            raise GdalabError(f"{source.origin} has {len(classes):,} classes; the limit is {MAX_CATEGORIES:,}")
         known = {name.strip() for name in classes}
-        unseen = (
-            [name for name in vocabulary_of(target.labels) if name.strip() not in known]
-            if target.labels
-            else []
-        )
+        unseen = [name for name in vocabulary_of(target.labels) if name.strip() not in known] if target.labels else []
         first, second = (
             preprocessing.apply(
                 domain, torch.from_numpy(domain.labels.recode(classes + unseen)) if domain.labels else None

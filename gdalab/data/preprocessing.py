@@ -53,9 +53,7 @@ class Preprocessing:
                 )
         names = None if first.names is None else [name for name in first.names if name not in vocabularies]
         width = first.numeric.shape[1] if names is None else len(names)
-        plain = cls(
-            width, names, vocabularies, None if width or vocabularies else "structure", directed=directed
-        )
+        plain = cls(width, names, vocabularies, None if width or vocabularies else "structure", directed=directed)
         numbers = scipy.sparse.vstack([scipy.sparse.csr_array(plain._numbers(domain)) for domain in domains])
         mean, shift, scale = (statistic.tolist() for statistic in _column_statistics(numbers.tocsr()))
         weights = np.concatenate([np.empty(0), *(d.weight for d in domains if d.weight is not None)])
@@ -76,9 +74,7 @@ class Preprocessing:
             weight = torch.from_numpy(records.weight / self.mean_weight).float()
         ptr = None if records.sizes is None else offsets(torch.from_numpy(records.sizes))
         edges = torch.from_numpy(records.edges).long()
-        return Graph.from_edges(
-            x, edges, y, ptr=ptr, weight=weight, directed=self.directed and records.has_direction
-        )
+        return Graph.from_edges(x, edges, y, ptr=ptr, weight=weight, directed=self.directed and records.has_direction)
 
     def check_categories(self, records: Records) -> None:
         """Refuse new data with a column in which the model knows no value: it must be coded differently."""
@@ -94,9 +90,7 @@ class Preprocessing:
         if self.derived == "structure":
             return structural_features(records)
         if self.derived == "one_hot_degree" and not records.numeric.shape[1]:
-            return scipy.sparse.eye_array(self.width, format="csr")[
-                degrees(records)[0].clip(max=self.width - 1)
-            ]
+            return scipy.sparse.eye_array(self.width, format="csr")[degrees(records)[0].clip(max=self.width - 1)]
         if self.names is None:
             if (found := records.numeric.shape[1]) != self.width:
                 raise GdalabError(f"{records.origin} has {found} numeric features, not {self.width}")
@@ -120,9 +114,7 @@ class Preprocessing:
 
 def _check_alike(first: Records, second: Records) -> None:
     if first.level != second.level:
-        raise GdalabError(
-            f"{first.origin} is {first.level}-level data, but {second.origin} is {second.level}-level"
-        )
+        raise GdalabError(f"{first.origin} is {first.level}-level data, but {second.origin} is {second.level}-level")
     if first.weight is not None and second.weight is None:
         raise GdalabError(
             f"{second.origin} has no weights, but {first.origin} has: add them, or set data.weighted=false"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse
@@ -16,7 +17,7 @@ MAX_FILE_BYTES = 4 * 2**30
 MAX_FEATURES = 1_000_000
 MAX_CATEGORIES = 10_000
 
-Matrix = np.ndarray | scipy.sparse.sparray
+Matrix: TypeAlias = np.ndarray | scipy.sparse.sparray
 
 
 @dataclass
@@ -34,9 +35,7 @@ class Coded:
     def recode(self, vocabulary: Sequence[str]) -> np.ndarray:
         """[N] indices into `vocabulary`, UNLABELLED where absent. Surrounding spaces do not count."""
         index = {word.strip(): number for number, word in enumerate(vocabulary)}
-        return np.array([*(index.get(value.strip(), UNLABELLED) for value in self.values), UNLABELLED])[
-            self.codes
-        ]
+        return np.array([*(index.get(value.strip(), UNLABELLED) for value in self.values), UNLABELLED])[self.codes]
 
 
 def vocabulary_of(*columns: Coded) -> list[str]:
@@ -87,6 +86,4 @@ def refuse(faulty: np.ndarray, where: str, reason: str) -> None:
 
 def check_size(path: Path, size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise GdalabError(
-            f"{path} holds {size / 2**30:.1f} GiB; the limit is {MAX_FILE_BYTES / 2**30:g} GiB a file"
-        )
+        raise GdalabError(f"{path} holds {size / 2**30:.1f} GiB; the limit is {MAX_FILE_BYTES / 2**30:g} GiB a file")

@@ -54,9 +54,7 @@ class TuSet:
             range(1, len(sizes) + 1),
             self.edges,
             self.attributes,
-            categorical={
-                f"node_label_{i + 1}": Coded.of(column) for i, column in enumerate(self.node_labels.T)
-            },
+            categorical={f"node_label_{i + 1}": Coded.of(column) for i, column in enumerate(self.node_labels.T)},
             labels=Coded.of(self.labels[:, 0]) if self.labels.size else None,
             sizes=sizes,
             has_direction=False,

@@ -31,9 +31,7 @@ class Evaluator(Callback):
             if rule not in RULES:
                 raise GdalabError(f"unknown selection rule {rule}; choose from {', '.join(RULES)}")
             if rule in NEED_HELD_OUT and not has_held_out:
-                raise GdalabError(
-                    f"the rule {rule} needs held-out source labels: set data.source_val above 0"
-                )
+                raise GdalabError(f"the rule {rule} needs held-out source labels: set data.source_val above 0")
         wanted = {*ALWAYS_SCORED, selection, *extra_rules, *(["source_val"] if has_held_out else [])}
         self.rules = [rule for rule in RULES if rule in wanted]
         self.history: list[dict[str, float]] = []
@@ -69,9 +67,7 @@ class Evaluator(Callback):
             if rule not in self.picks or score > self.picks[rule]["score"]:
                 self.picks[rule] = {"epoch": epoch, "score": score, "predicted": predicted}
                 if rule == self.selection:
-                    self.weights = {
-                        name: value.to("cpu", copy=True) for name, value in method.state_dict().items()
-                    }
+                    self.weights = {name: value.to("cpu", copy=True) for name, value in method.state_dict().items()}
                     self.probabilities = probabilities
         return logged
 
@@ -94,8 +90,7 @@ class Evaluator(Callback):
     def results(self) -> dict[str, Any]:
         """`selected`, `last`, `oracle` and any `warmup`; under `rules`, what each scored rule would pick."""
         scored = {
-            rule: {"epoch": pick["epoch"], **self.scorer.scores(pick["predicted"])}
-            for rule, pick in self.picks.items()
+            rule: {"epoch": pick["epoch"], **self.scorer.scores(pick["predicted"])} for rule, pick in self.picks.items()
         }
         return {
             "selected": scored[self.selection],

@@ -41,9 +41,7 @@ def write_checkpoint(folder: Path, weights: dict[str, Tensor], epoch: int) -> No
         torch.save({"format": FORMAT, "epoch": epoch, "state_dict": weights}, path)
 
 
-def write_predictions(
-    path: Path, ids: Sequence[object], classes: Sequence[str], probabilities: Tensor
-) -> None:
+def write_predictions(path: Path, ids: Sequence[object], classes: Sequence[str], probabilities: Tensor) -> None:
     """One row an item: its id, its likeliest class, and its [C] probabilities."""
     labels = [classes[index] for index in probabilities.argmax(1).tolist()]
     columns = probabilities.double().round(decimals=6).T.tolist()
@@ -54,20 +52,15 @@ def write_predictions(
 def write_preprocessing(folder: Path, pair: DomainPair) -> None:
     preprocessing = pair.preprocessing or Preprocessing(pair.source.num_features)
     write_json(
-        folder / PREPROCESSING,
-        {"format": FORMAT, "classes": pair.classes, "preprocessing": vars(preprocessing)},
+        folder / PREPROCESSING, {"format": FORMAT, "classes": pair.classes, "preprocessing": vars(preprocessing)}
     )
 
 
 def find_run(folder: Path) -> Path:
     """`folder` if it is a finished run, else the one finished run in it."""
-    found = (
-        [folder] if (folder / RESULT).exists() else sorted(path.parent for path in folder.glob(f"*/{RESULT}"))
-    )
+    found = [folder] if (folder / RESULT).exists() else sorted(path.parent for path in folder.glob(f"*/{RESULT}"))
     if not found:
-        raise GdalabError(
-            f"{folder} holds no finished run; an interrupted one resumes when its command is repeated"
-        )
+        raise GdalabError(f"{folder} holds no finished run; an interrupted one resumes when its command is repeated")
     if len(found) > 1:
         raise GdalabError(f"{folder} holds {len(found)} runs: choose one, such as {found[0]}")
     return found[0]

@@ -31,9 +31,7 @@ class Scorer:
             return dict.fromkeys(METRICS)
         accuracy = self.accuracy(predicted)
         classes = len(self._pair.classes) + len(self._pair.unseen_classes)
-        macro = multiclass_f1_score(
-            predicted, self._labels, max(classes, 2), "macro", ignore_index=UNLABELLED
-        )
+        macro = multiclass_f1_score(predicted, self._labels, max(classes, 2), "macro", ignore_index=UNLABELLED)
         scores: dict[str, Any] = {"accuracy": accuracy, "micro_f1": accuracy, "macro_f1": macro.item()}
         for name, mask in self._pair.subsets.items():
             right = (predicted == self._labels)[mask & self._scored].tolist()

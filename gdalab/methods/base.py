@@ -46,11 +46,7 @@ class Method(LightningModule):
         self.head = backbone.make_head(num_classes)
         self.epochs, self.warmup_epochs = epochs, warmup_epochs
         self.lr, self.weight_decay = lr, weight_decay
-        self.class_balanced, self.freeze_norms, self.adapt_lr_factor = (
-            class_balanced,
-            freeze_norms,
-            adapt_lr_factor,
-        )
+        self.class_balanced, self.freeze_norms, self.adapt_lr_factor = (class_balanced, freeze_norms, adapt_lr_factor)
         self._tracked: dict[str, list[Tensor]] = defaultdict(list)
 
     @property
@@ -73,10 +69,8 @@ class Method(LightningModule):
     @torch.no_grad()
     def infer(self, graph: Graph) -> tuple[Tensor, Tensor]:
         """`forward` on a whole domain, a part at a time. Call it in evaluation mode."""
-        if len(graph.parts) == 1:
-            return self(graph)
         logits, z = zip(*map(self, graph.parts), strict=True)
-        return torch.cat(logits), torch.cat(z)
+        return (logits[0], z[0]) if len(z) == 1 else (torch.cat(logits), torch.cat(z))
 
     def loss(self, source: Graph, target: Graph) -> Tensor:
         """The scalar to differentiate. `target.y` is None."""
@@ -110,9 +104,7 @@ class Method(LightningModule):
         """One bad term spoils the weights, and so every term of the later steps."""
 
         def sound_steps(name: str) -> float:
-            return next(
-                (i for i, value in enumerate(self._tracked[name]) if not value.isfinite().all()), math.inf
-            )
+            return next((i for i, value in enumerate(self._tracked[name]) if not value.isfinite().all()), math.inf)
 
         return min(self._tracked, key=sound_steps)
 

@@ -84,16 +84,11 @@ class SLOGAN(Method):
 
     def disentanglement(self, causal: Tensor, spurious: Tensor, goal: Tensor, joint: Tensor) -> Tensor:
         """L_dis = -I(z_c; y) + I(z_s; y) - beta I(z_s; z), with q(y | z_s) held fixed."""
-        log_q = F.linear(spurious, self.posterior.weight.detach(), self.posterior.bias.detach()).log_softmax(
-            1
-        )
-        causal_label = self.track(
-            "information/causal_label", donsker_varadhan(self.label_critic(causal), joint)
-        )
+        log_q = F.linear(spurious, self.posterior.weight.detach(), self.posterior.bias.detach()).log_softmax(1)
+        causal_label = self.track("information/causal_label", donsker_varadhan(self.label_critic(causal), joint))
         spurious_label = self.track("information/spurious_label", club(log_q, joint))
         kept = self.track(
-            "information/spurious_embedding",
-            info_nce(self.embedding_critic(spurious) @ goal.T / goal.shape[1] ** 0.5),
+            "information/spurious_embedding", info_nce(self.embedding_critic(spurious) @ goal.T / goal.shape[1] ** 0.5)
         )
         return self.track("loss/disentangle", spurious_label - causal_label - self.beta * kept)
 
@@ -113,7 +108,5 @@ class SLOGAN(Method):
         return reconstruction + self.track("loss/swap", F.mse_loss(recombined, goal[:count]))
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
-        model = [
-            parameter for name, parameter in self.named_parameters() if not name.startswith("posterior.")
-        ]
+        model = [parameter for name, parameter in self.named_parameters() if not name.startswith("posterior.")]
         return [self.adam(model), self.adam(self.posterior.parameters())]

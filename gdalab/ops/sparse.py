@@ -28,9 +28,7 @@ class SparseMatrix:
     symmetric: bool = False
 
     @classmethod
-    def from_entries(
-        cls, rows: Tensor, columns: Tensor, values: Tensor, shape: tuple[int, int]
-    ) -> SparseMatrix:
+    def from_entries(cls, rows: Tensor, columns: Tensor, values: Tensor, shape: tuple[int, int]) -> SparseMatrix:
         """Build from [E] coordinates in any order. Repeated coordinates add up in every product."""
         order = torch.argsort(rows * shape[1] + columns)
         return cls(offsets(torch.bincount(rows, minlength=shape[0])), columns[order], values[order], shape)
@@ -49,9 +47,7 @@ class SparseMatrix:
         return SparseMatrix.from_entries(self.columns, self.rows, self.values, self.shape[::-1])
 
     def to(self, device: torch.device) -> SparseMatrix:
-        return replace(
-            self, ptr=self.ptr.to(device), columns=self.columns.to(device), values=self.values.to(device)
-        )
+        return replace(self, ptr=self.ptr.to(device), columns=self.columns.to(device), values=self.values.to(device))
 
     def take_rows(self, index: Tensor) -> SparseMatrix:
         """The [K, C] matrix of these rows."""
@@ -64,6 +60,19 @@ class SparseMatrix:
         shift = torch.arange(len(index), device=index.device) - index
         columns = taken.columns + shift[taken.rows]
         return SparseMatrix(taken.ptr, columns, taken.values, (len(index), len(index)), self.symmetric)
+
+    def slice_rows(self, start: int, stop: int) -> SparseMatrix:
+        """`take_rows` for a range, without copying."""
+        ptr = self.ptr[start : stop + 1]
+        first, last = int(ptr[0]), int(ptr[-1])
+        return SparseMatrix(
+            ptr - first, self.columns[first:last], self.values[first:last], (stop - start, self.shape[1])
+        )
+
+    def slice_blocks(self, start: int, stop: int) -> SparseMatrix:
+        """`take_blocks` for a range."""
+        rows = self.slice_rows(start, stop)
+        return SparseMatrix(rows.ptr, rows.columns - start, rows.values, (stop - start,) * 2, self.symmetric)
 
     def to_dense(self) -> Tensor:
         dense = self.values.new_zeros(self.shape)
@@ -79,9 +88,9 @@ class SparseMatrix:
     def weighted_product(self, values: Tensor, dense: Tensor) -> Tensor:
         """A H with A's stored values replaced by `values` [E]; differentiable in both arguments."""
         # A weighted bag of embeddings is a CSR product, and its kernel is twice as fast as torch.sparse's.
-        return torch.embedding_bag(
-            dense, self.columns, self.ptr, per_sample_weights=values, include_last_offset=True
-        )[0]
+        return torch.embedding_bag(dense, self.columns, self.ptr, per_sample_weights=values, include_last_offset=True)[
+            0
+        ]
 
 
 def offsets(counts: Tensor) -> Tensor:

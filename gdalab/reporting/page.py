@@ -36,9 +36,7 @@ def write_report(records: list[Record], folder: Path) -> Path:
         slug = re.sub(r"\W", "_", study.data["data.family"])
         twins = sum(section.study.data["data.family"] == study.data["data.family"] for section in sections)
         plots, notes = _inside(only) if only else (study_figures(study), [])
-        sections.append(
-            Section(f"{slug}-{twins + 1}" if twins else slug, study, study_tables(study), plots, notes)
-        )
+        sections.append(Section(f"{slug}-{twins + 1}" if twins else slug, study, study_tables(study), plots, notes))
 
     exports = folder / "report-tables"
     exports.mkdir(parents=True, exist_ok=True)

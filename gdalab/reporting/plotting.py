@@ -9,24 +9,15 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
-COLOURS = [
-    "#2563eb",
-    "#ea580c",
-    "#059669",
-    "#9333ea",
-    "#dc2626",
-    "#0891b2",
-    "#a16207",
-    "#db2777",
-    "#4b5563",
-    "#65a30d",
-]
+COLOURS = ["#2563eb", "#ea580c", "#059669", "#9333ea", "#dc2626", "#0891b2", "#a16207", "#db2777", "#4b5563", "#65a30d"]
 STYLE: Any = {
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 10,
+    "figure.constrained_layout.wspace": 0.07,
     "font.size": 9,
     "legend.fontsize": 8,
     "legend.frameon": False,
@@ -55,7 +46,7 @@ class Plot:
 def panels(count: int, height: float = 3.0) -> Iterator[tuple[Figure, Any]]:
     """A figure with `count` axes side by side."""
     with matplotlib.rc_context(STYLE):
-        figure = Figure((min(11, 4.4 * count), height), layout="constrained")
+        figure = Figure((min(12, 5.5 * count), height), layout="constrained")
         yield figure, figure.subplots(1, count, squeeze=False)[0]
 
 

@@ -29,9 +29,7 @@ class Record:
 
     @classmethod
     def of(cls, result: dict[str, Any], folder: Path | None = None) -> "Record":
-        settings = flatten(
-            {key: value for key, value in result["settings"].items() if key not in NOT_DECISIVE}
-        )
+        settings = flatten({key: value for key, value in result["settings"].items() if key not in NOT_DECISIVE})
         settings["code"] = result["code"]
         settings["tuning"] = result["tuning"]
         if result["data"] in ("files", "tu"):  # Elsewhere the pair and the settings fix the inputs.
@@ -41,15 +39,9 @@ class Record:
         record = cls(settings, result["pair"] or "all", result["seed"], "error" in result, folder=folder)
         if record.failed:
             return record
-        shares = {
-            f"{name}/{key}": result.get(name, {}).get(key)
-            for name in SCORES
-            for key in ("accuracy", "macro_f1")
-        }
+        shares = {f"{name}/{key}": result.get(name, {}).get(key) for name in SCORES for key in ("accuracy", "macro_f1")}
         shares |= {f"rule/{rule}": score["accuracy"] for rule, score in result["rules"].items()}
-        shares |= {
-            f"subset/{name}": part["accuracy"] for name, part in result["selected"].get("subsets", {}).items()
-        }
+        shares |= {f"subset/{name}": part["accuracy"] for name, part in result["selected"].get("subsets", {}).items()}
         shares["ceiling"] = result["ceiling"] if result["ceiling"] != 1 else None
         record.scores = {name: round(100 * share, 2) for name, share in shares.items() if share is not None}
         record.seconds, record.memory_mb = result["fit_seconds"], result["peak_memory_mb"]
@@ -58,7 +50,7 @@ class Record:
 
 
 def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in settings.items():
         flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
     return flat

@@ -72,11 +72,7 @@ class RunFigures:
                 left.xaxis.set_major_formatter("{x:g}")
                 left.set_xlim(left=0)
             left.legend()
-            labels = {
-                "source": self.pair.source.y,
-                "target": self.pair.target.y,
-                "target, predicted": self.predicted,
-            }
+            labels = {"source": self.pair.source.y, "target": self.pair.target.y, "target, predicted": self.predicted}
             shown = np.arange(min(len(self.classes), MAX_CLASSES))
             for offset, (name, y) in enumerate(labels.items()):
                 if y is not None:
@@ -93,20 +89,19 @@ class RunFigures:
         views = {"Input features": [_feature_rows(graph) for graph in self.graphs]}
         views["Learned embeddings"] = [z[_sample(len(z), PCA_SAMPLE)].numpy() for _, z in self.outputs]
         with panels(2) as (figure, axes):
+            axes[1].sharey(axes[0])
             for ax, (title, (source, target)) in zip(axes, views.items(), strict=True):
                 values = component_divergences(source, target)
                 ax.bar([str(number + 1) for number in range(len(values))], values)
                 ax.set(title=title, xlabel="principal component", ylabel="KL divergence, nats")
-        return Plot(
-            "Divergence by component", "KL(source, target) along the leading principal components.", figure
-        )
+        return Plot("Divergence by component", "KL(source, target) along the leading principal components.", figure)
 
     def embeddings(self, title: str, parts: Sequence[torch.Tensor]) -> Plot:
         rows = [_sample(len(z), TSNE_SAMPLE) for z in parts]
         z = np.vstack([part[index] for part, index in zip(parts, rows, strict=True)])
-        points = TSNE(
-            perplexity=min(30, (len(z) - 1) / 3), init="random", max_iter=500, random_state=0
-        ).fit_transform(z)
+        points = TSNE(perplexity=min(30, (len(z) - 1) / 3), init="random", max_iter=500, random_state=0).fit_transform(
+            z
+        )
         known = self.pair.target.y is not None
         target_classes = np.asarray(self.pair.target.y) if known else self.predicted
         classes = np.concatenate([self.pair.source.labels.numpy()[rows[0]], target_classes[rows[1]]])
@@ -132,22 +127,14 @@ class RunFigures:
     def confusion(self) -> Plot:
         names = self.classes[:MAX_CLASSES]
         scored = self._scored != UNLABELLED
-        counts = confusion_matrix(
-            self._scored[scored], self.predicted[scored], labels=range(len(self.classes))
-        )
+        counts = confusion_matrix(self._scored[scored], self.predicted[scored], labels=range(len(self.classes)))
         counts = counts[:MAX_CLASSES, :MAX_CLASSES]
         with panels(1, 3.8) as (figure, (ax,)):
             ax.imshow(counts, cmap="Blues", vmin=0)
             for (row, column), count in np.ndenumerate(counts):
                 colour = "white" if count > counts.max() / 2 else "black"
                 ax.text(
-                    column,
-                    row,
-                    count or "",
-                    ha="center",
-                    va="center",
-                    color=colour,
-                    size=9 if len(names) < 9 else 6,
+                    column, row, count or "", ha="center", va="center", color=colour, size=9 if len(names) < 9 else 6
                 )
             ax.set_xticks(range(len(names)), names)
             ax.set_yticks(range(len(names)), names)
@@ -166,20 +153,14 @@ class RunFigures:
             second.scatter(radius, total.sqrt(), s=6, alpha=0.6, linewidths=0)
             second.set(title="The gap that each one sees", xlabel="|t|", ylabel="|Ψ source - Ψ target|")
             share = float(amplitude.sum() / total.sum())
-            third.bar_label(
-                third.bar(["amplitude", "phase"], [share, 1 - share], color=COLOURS[:2]), fmt="{:.0%}"
-            )
+            third.bar_label(third.bar(["amplitude", "phase"], [share, 1 - share], color=COLOURS[:2]), fmt="{:.0%}")
             third.set(title="Share of the squared gap", ylim=(0, 1.1))
         return Plot("Learned frequencies", "Drawn from the sampler at the selected epoch.", figure)
 
 
 def component_divergences(source: Any, target: Any) -> list[float]:
     """KL(source || target) between 20-bin histograms along each leading principal component of both."""
-    both = (
-        scipy.sparse.vstack([source, target])
-        if scipy.sparse.issparse(source)
-        else np.vstack([source, target])
-    )
+    both = scipy.sparse.vstack([source, target]) if scipy.sparse.issparse(source) else np.vstack([source, target])
     if scipy.sparse.issparse(both) and min(both.shape) <= COMPONENTS:
         both = both.toarray()
     with np.errstate(all="ignore"):  # Constant features have no variance to explain.

@@ -23,9 +23,7 @@ def single_run_figures(folder: Path) -> tuple[list[Plot], list[str]]:
 def training(run: Run) -> Plot:
     metrics = read_metrics(run.folder)
     groups = {"loss/": "Loss terms", "selection/": "Label-free scores", "target/": "Target accuracy"}
-    groups = {
-        prefix: title for prefix, title in groups.items() if any(name.startswith(prefix) for name in metrics)
-    }
+    groups = {prefix: title for prefix, title in groups.items() if any(name.startswith(prefix) for name in metrics)}
     with panels(len(groups), 3.2) as (figure, axes):
         for ax, (prefix, title) in zip(axes, groups.items(), strict=True):
             for name, curve in metrics.items():

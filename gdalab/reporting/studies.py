@@ -35,9 +35,7 @@ class Variant:
 
     def values(self, score: str, pair: str) -> dict[int, float]:
         """By seed."""
-        return {
-            seed: run.scores[score] for seed, run in self.runs.get(pair, {}).items() if score in run.scores
-        }
+        return {seed: run.scores[score] for seed, run in self.runs.get(pair, {}).items() if score in run.scores}
 
     def mean(self, score: str, pairs: Iterable[str]) -> float | None:
         """The mean over pairs of the mean over seeds; None unless every pair has a score."""
@@ -63,16 +61,10 @@ def organise(records: Iterable[Record]) -> list[Study]:
     grouped: dict[str, dict[str, Variant]] = defaultdict(dict)
     for record in records:
         data = {
-            key: value
-            for key, value in record.settings.items()
-            if key.startswith("data.") and key != "data.source_val"
+            key: value for key, value in record.settings.items() if key.startswith("data.") and key != "data.source_val"
         }
-        own = _without_preset(
-            {key: value for key, value in record.settings.items() if key not in data}, record
-        )
-        variant = grouped[json.dumps(data, sort_keys=True)].setdefault(
-            json.dumps(own, sort_keys=True), Variant(own)
-        )
+        own = _without_preset({key: value for key, value in record.settings.items() if key not in data}, record)
+        variant = grouped[json.dumps(data, sort_keys=True)].setdefault(json.dumps(own, sort_keys=True), Variant(own))
         if record.failed:
             variant.failures.add((record.pair, record.seed))
         else:
@@ -93,8 +85,7 @@ def _without_preset(settings: dict[str, Any], record: Record) -> dict[str, Any]:
     preset = find_preset(settings["method.name"], record.settings["data.family"], record.pair) or {}
     per_pair = find_preset(settings["method.name"], record.settings["data.family"], "all") is None
     return {
-        key: PRESET if per_pair and key in preset and preset[key] == value else value
-        for key, value in settings.items()
+        key: PRESET if per_pair and key in preset and preset[key] == value else value for key, value in settings.items()
     }
 
 

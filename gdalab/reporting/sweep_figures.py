@@ -71,9 +71,7 @@ def sensitivity(study: Study) -> Plot | None:
                 series[key, json.dumps(variant.settings | {key: None}, sort_keys=True)].append(variant)
     swept = []
     for (key, _), variants in series.items():
-        pairs = [
-            pair for pair in study.pairs if len(variants) > 2 and all(v.values(SCORE, pair) for v in variants)
-        ]
+        pairs = [pair for pair in study.pairs if len(variants) > 2 and all(v.values(SCORE, pair) for v in variants)]
         swept += [(key, variants, pairs)] if pairs else []
     if not (swept := sorted(swept, key=lambda entry: -len(entry[1]))[:SENSITIVITY_PANELS]):
         return None
@@ -95,7 +93,7 @@ def sensitivity(study: Study) -> Plot | None:
 
 
 def costs(study: Study, variants: list[Variant]) -> Plot | None:
-    if not any(variant.mean(SCORE, study.pairs) is not None for variant in variants):
+    if sum(variant.mean(SCORE, study.pairs) is not None for variant in variants) < 2:
         return None
     measures = {
         "seconds": ("seconds a run", 1),

@@ -59,6 +59,10 @@ class Table:
     header: list[str]
     rows: list[list[Cell]]
 
+    @property
+    def _lines(self) -> list[Sequence[Cell]]:
+        return [self.header, *self.rows]
+
     def markdown(self) -> str:
         def show(cell: Cell) -> str:
             if not isinstance(cell, Number):
@@ -66,7 +70,7 @@ class Table:
             mean = f"**{cell.mean}**" if cell.best else cell.mean
             return mean + (cell.deviation and f" ± {cell.deviation}") + " ▼" * cell.negative
 
-        header, *rows = ("| " + " | ".join(map(show, row)) + " |\n" for row in (self.header, *self.rows))
+        header, *rows = ("| " + " | ".join(map(show, row)) + " |\n" for row in self._lines)
         return "".join([header, "|---|" + "--:|" * (len(self.header) - 1) + "\n", *rows])
 
     def latex(self) -> str:
@@ -79,20 +83,16 @@ class Table:
             spread = cell.deviation and rf"_{{\pm {cell.deviation}}}"
             return "$" + mean + spread + r"\downarrow" * cell.negative + "$"
 
-        header, *rows = (" & ".join(map(show, row)) + r" \\" for row in (self.header, *self.rows))
+        header, *rows = (" & ".join(map(show, row)) + r" \\" for row in self._lines)
         begin = rf"\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}"
-        return "\n".join(
-            [begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""]
-        )
+        return "\n".join([begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])
 
     def csv(self) -> str:
         """A column with standard deviations becomes two, so that a spreadsheet gets plain numbers."""
 
         def show(cell: Cell, doubled: bool) -> list[str]:
             if isinstance(cell, Number):
-                return [f"{cell.value:z.4f}", "" if cell.spread is None else f"{cell.spread:.4f}"][
-                    : 1 + doubled
-                ]
+                return [f"{cell.value:z.4f}", "" if cell.spread is None else f"{cell.spread:.4f}"][: 1 + doubled]
             return [re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", cell or ""), ""][: 1 + doubled]
 
         columns = zip(*self.rows, strict=True)

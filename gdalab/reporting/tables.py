@@ -33,11 +33,7 @@ def study_tables(study: Study) -> list[Table]:
 def summary(study: Study) -> Table:
     present = {name for variant in study.variants for record in variant.records for name in record.scores}
     extra = {"warmup/accuracy": "Warm-up"} if "warmup/accuracy" in present else {}
-    extra |= {
-        name: f"Selected, {name[7:].replace('_', ' ')}"
-        for name in sorted(present)
-        if name.startswith("subset/")
-    }
+    extra |= {name: f"Selected, {name[7:].replace('_', ' ')}" for name in sorted(present) if name.startswith("subset/")}
     ranks, published = mean_ranks(study.variants, study.pairs), _published(study, "accuracy")
     rows: list[list[Cell]] = []
     for variant in study.variants:
@@ -46,17 +42,10 @@ def summary(study: Study) -> Table:
         paper = _published_mean(study, published.get(variant.kind[:2], ("", {}))[1], pairs)
         rank = Number(ranks[variant.label], digits=2) if variant.label in ranks else None
         counts = [str(len(pairs)), _seed_count(variant), str(len(variant.failures))]
-        rows.append(
-            [
-                variant.label,
-                *scores,
-                paper,
-                *(_overall(variant, name, pairs) for name in extra),
-                rank,
-                *counts,
-            ]
-        )
-    note = "Accuracy (Micro-F1) in %: the mean over a row's own pairs, ± over seeds. Only Oracle compares with Published."
+        rows.append([variant.label, *scores, paper, *(_overall(variant, name, pairs) for name in extra), rank, *counts])
+    note = (
+        "Accuracy (Micro-F1) in %: the mean over a row's own pairs, ± over seeds. Only Oracle compares with Published."
+    )
     ceilings = {
         run.pair: run.scores.get("ceiling", 100)
         for v in study.variants
@@ -84,14 +73,9 @@ def summary(study: Study) -> Table:
 
 def by_pair(study: Study, choice: str, metric: str) -> Table:
     score = f"{choice}/{metric}"
-    variants = [
-        variant for variant in study.variants if any(variant.values(score, pair) for pair in study.pairs)
-    ]
+    variants = [variant for variant in study.variants if any(variant.values(score, pair) for pair in study.pairs)]
     numbers = [
-        [
-            *(Number.of([*v.values(score, pair).values()]) for pair in study.pairs),
-            _overall(v, score, study.pairs),
-        ]
+        [*(Number.of([*v.values(score, pair).values()]) for pair in study.pairs), _overall(v, score, study.pairs)]
         for v in variants
     ]
     for column in zip(
@@ -102,16 +86,13 @@ def by_pair(study: Study, choice: str, metric: str) -> Table:
         for number in rivals:
             number.best = len(rivals) > 1 and round(number.value, 1) == best
     rows: list[list[Cell]] = [
-        [v.label, *row, _seed_count(v), str(len(v.failures))]
-        for v, row in zip(variants, numbers, strict=True)
+        [v.label, *row, _seed_count(v), str(len(v.failures))] for v, row in zip(variants, numbers, strict=True)
     ]
     if choice == "oracle" and rows:
         # SLOGAN's PTC columns do not fit their headings, so only their mean is shown.
         shown = study.pairs if study.data["data.family"] != "ptc" else []
         for name, values in _published(study, metric).values():
-            cells = [
-                Number(values[pair]) if pair in shown and pair in values else None for pair in study.pairs
-            ]
+            cells = [Number(values[pair]) if pair in shown and pair in values else None for pair in study.pairs]
             row = [*cells, _published_mean(study, values, study.pairs)]
             rows += [[f"{name}, published", *row, None, None]] if any(row) else []
     title = f"{choice.capitalize()} {METRIC_NAMES[metric]}"
@@ -124,22 +105,14 @@ def gain(study: Study) -> Table:
     if not (baseline := study.baseline):
         return Table("gain", "", "", header, [])
     units = {v.label: paired_units(v, baseline, study.pairs) for v in study.variants if v is not baseline}
-    tested = {
-        label: p_values(differences) for label, (differences, _) in units.items() if len(differences) > 1
-    }
-    adjusted = dict(
-        zip(tested, zip(*map(holm, zip(*tested.values(), strict=True)), strict=True), strict=True)
-    )
+    tested = {label: p_values(differences) for label, (differences, _) in units.items() if len(differences) > 1}
+    adjusted = dict(zip(tested, zip(*map(holm, zip(*tested.values(), strict=True)), strict=True), strict=True))
     rows: list[list[Cell]] = []
     for variant in study.variants:
         differences, unit = units.get(variant.label, ([], ""))
         if differences:
             cells = [gains(variant, baseline, pair) for pair in study.pairs]
-            tests = (
-                [Number(p, digits=3) for p in adjusted[variant.label]]
-                if variant.label in adjusted
-                else [None] * 2
-            )
+            tests = [Number(p, digits=3) for p in adjusted[variant.label]] if variant.label in adjusted else [None] * 2
             means = [Number(fmean(cell), gain=True) if cell else None for cell in (*cells, differences)]
             rows.append([variant.label, *means, *tests, f"{len(differences)} {unit}"])
     note = (
@@ -181,10 +154,7 @@ def _published(study: Study, metric: str) -> dict[tuple[str, ...], tuple[str, di
         return {}
     kinds = {variant.kind[:2] for variant in study.variants}
     return {
-        kind: (
-            row["name"],
-            {pair: float(value) for pair, value in (item.split("=") for item in row["scores"].split())},
-        )
+        kind: (row["name"], {pair: float(value) for pair, value in (item.split("=") for item in row["scores"].split())})
         for row in _published_rows()
         if (row["data"], row["metric"]) == (study.data["data.family"], metric)
         and (kind := (row["method"], row["backbone"])) in kinds
@@ -193,11 +163,7 @@ def _published(study: Study, metric: str) -> dict[tuple[str, ...], tuple[str, di
 
 def _published_mean(study: Study, values: dict[str, float], pairs: list[str]) -> Number | None:
     comparable = study.data["data.family"] != "ptc" or pairs == PAIRS["ptc"]
-    return (
-        Number(fmean(values[pair] for pair in pairs))
-        if comparable and pairs and set(pairs) <= set(values)
-        else None
-    )
+    return Number(fmean(values[pair] for pair in pairs)) if comparable and pairs and set(pairs) <= set(values) else None
 
 
 @cache

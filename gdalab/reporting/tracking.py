@@ -29,9 +29,7 @@ class RunLogger(WandbLogger):
         scores = flatten({name: result[name] for name in SCORES if name in result})
         summary = {key.replace(".", "/"): value for key, value in scores.items() if value is not None}
         plots = RunFigures(method, pair).all() if figures else []
-        images = {
-            f"figures/{plot.title}": wandb.Image(Image.open(io.BytesIO(plot.image("png")))) for plot in plots
-        }
+        images = {f"figures/{plot.title}": wandb.Image(Image.open(io.BytesIO(plot.image("png")))) for plot in plots}
         self.experiment.log({**summary, "fit_seconds": result["fit_seconds"], **images})
 
 
@@ -41,13 +39,8 @@ def wandb_run(settings: dict[str, Any], folder: Path, group: str) -> Iterator[Ru
     mode: Any = os.environ.get("WANDB_MODE")
     if mode in (None, "", "online") and not logged_in():
         mode = "offline"
-        print(
-            f"No W&B login: recording offline. To upload, run: wandb sync {folder}/wandb/offline-*",
-            file=sys.stderr,
-        )
+        print(f"No W&B login: recording offline. To upload, run: wandb sync {folder}/wandb/offline-*", file=sys.stderr)
     place = {key: settings["logger"][key] for key in ("project", "entity")}
-    with wandb.init(
-        name=folder.name, group=group, dir=folder, config=flatten(settings), mode=mode, **place
-    ) as run:
+    with wandb.init(name=folder.name, group=group, dir=folder, config=flatten(settings), mode=mode, **place) as run:
         run.define_metric("*", step_metric="epoch")
         yield RunLogger(experiment=run)

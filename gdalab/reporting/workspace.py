@@ -25,12 +25,9 @@ FIGURES += ["Learned frequencies", "Causal part", "Spurious part"]
 
 def sections() -> list[workspaces.Section]:
     results = [f"{choice}/accuracy" for choice in ("selected", "last", "oracle")]
-    contents = {
+    contents: dict[str, list] = {
         "Results": [panels.BarPlot(title=key, metrics=[key]) for key in results],
-        **{
-            name: [panels.LinePlot(title=key, x="epoch", y=[key]) for key in keys]
-            for name, keys in CURVES.items()
-        },
+        **{name: [panels.LinePlot(title=key, x="epoch", y=[key]) for key in keys] for name, keys in CURVES.items()},
         "Figures": [panels.MediaBrowser(media_keys=[f"figures/{title}"]) for title in FIGURES],
     }
     return [workspaces.Section(name=name, panels=shown, is_open=True) for name, shown in contents.items()]

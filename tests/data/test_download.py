@@ -87,8 +87,7 @@ def test_the_first_sound_copy_wins(server, cache, cached, mirrored, requests):
 def test_a_git_blob_id_serves_as_checksum(server):
     server.body = b"hello\n"
     assert (
-        fetch(NAME, Remote(server.url, git_blob="ce013625030ba8dba906f756967f9e9ca394464a")).read_bytes()
-        == b"hello\n"
+        fetch(NAME, Remote(server.url, git_blob="ce013625030ba8dba906f756967f9e9ca394464a")).read_bytes() == b"hello\n"
     )
 
 
@@ -101,8 +100,7 @@ def test_a_zipped_file_is_found_by_its_checksum(server):
 
 
 @pytest.mark.parametrize(
-    ("fault", "message"),
-    [({"body": b"bad"}, "checksum"), ({"status": 404}, "404"), ({"cut": 60_000}, "Error")],
+    ("fault", "message"), [({"body": b"bad"}, "checksum"), ({"status": 404}, "404"), ({"cut": 60_000}, "Error")]
 )
 def test_a_bad_download_leaves_no_file(server, cache, fault, message):
     vars(server).update(fault)

@@ -24,12 +24,7 @@ def test_twelve_pairs_each():
 
 @pytest.mark.parametrize(
     ("by", "expected"),
-    [
-        ("density", [0, 3, 2, 1]),
-        ("mean_degree", [0, 1, 3, 2]),
-        ("edges", [0, 1, 2, 3]),
-        ("nodes", [0, 1, 2, 3]),
-    ],
+    [("density", [0, 3, 2, 1]), ("mean_degree", [0, 1, 3, 2]), ("edges", [0, 1, 2, 3]), ("nodes", [0, 1, 2, 3])],
 )
 def test_splits(by, expected):
     """A lone node with a loop, an edge, a square and a path of six."""
@@ -42,9 +37,7 @@ def test_splits(by, expected):
 def test_nci1():
     targets = [tu("NCI1", pair) for pair in ("N1_N0", "N0_N1", "N0_N2", "N0_N3")]
     assert sorted(graph for pair in targets for graph in pair.target_ids) == list(range(1, 4111))
-    positive = [
-        (torch.tensor([int(name) for name in pair.classes])[pair.target.y]).float().mean() for pair in targets
-    ]
+    positive = [(torch.tensor([int(name) for name in pair.classes])[pair.target.y]).float().mean() for pair in targets]
     assert positive == pytest.approx([0.73, 0.52, 0.44, 0.31], abs=0.006)
     assert {(pair.target.num_features, int(pair.test.sum())) for pair in targets} == {(37, 206)}
 
@@ -55,18 +48,13 @@ def test_letter_reports_its_missing_classes(fit):
     assert (len(graphs.labels), len(np.unique(graphs.labels)), graphs.attributes.shape[1]) == (2250, 15, 2)
     assert ((graphs.sizes == 1).sum(), 2250 - len(np.unique(graphs.owner[graphs.edges[0]]))) == (4, 9)
     quarter = quarters(graphs, "density")
-    assert np.isin(graphs.labels[quarter == 3], graphs.labels[quarter == 1]).mean() == pytest.approx(
-        0.29, abs=0.006
-    )
+    assert np.isin(graphs.labels[quarter == 3], graphs.labels[quarter == 1]).mean() == pytest.approx(0.29, abs=0.006)
 
     folder, result = fit(f"pair=L1_L3 {BRIEF}")
     assert result["scored_items"] == 113
     assert result["ceiling"] == pytest.approx(0.29, abs=0.05)
     assert "the ceiling is" in summary(folder, result)
-    assert (
-        not {f"p_{name}" for name in result["unseen_classes"]}
-        & read_csv(folder / "predictions.csv")[0].keys()
-    )
+    assert not {f"p_{name}" for name in result["unseen_classes"]} & read_csv(folder / "predictions.csv")[0].keys()
 
 
 @needs(*(f"tu/PTC_{name}.zip" for name in ("MR", "MM", "FM", "FR")))
@@ -81,13 +69,8 @@ def test_ptc_shares_one_vocabulary_and_scores_new_molecules_apart(fit):
 
     folder, result = fit(f"pair=MR_FM {BRIEF}")
     new = pair.test & pair.subsets["absent_from_source"]
-    predicted = torch.tensor(
-        [pair.classes.index(row["label"]) for row in read_csv(folder / "predictions.csv")]
-    )
-    expected = {
-        "items": new.sum().item(),
-        "accuracy": (predicted == pair.target.y)[new].double().mean().item(),
-    }
+    predicted = torch.tensor([pair.classes.index(row["label"]) for row in read_csv(folder / "predictions.csv")])
+    expected = {"items": new.sum().item(), "accuracy": (predicted == pair.target.y)[new].double().mean().item()}
     assert result["selected"]["subsets"]["absent_from_source"] == pytest.approx(expected)
 
 
@@ -99,9 +82,7 @@ def test_twitter_loads_and_trains_on_an_archive_of_its_shape(fit, tmp_path, monk
     monkeypatch.setattr(graph_benchmarks, "manifest", lambda: {key: pinned})
     monkeypatch.setenv("GDALAB_CACHE", str(tmp_path))
     graphs = read_cached(tmp_path / key)
-    assert [len(graphs.owner) / 144_033, graphs.edges.shape[1] / 144_033] == pytest.approx(
-        [4.03, 4.98], abs=0.03
-    )
+    assert [len(graphs.owner) / 144_033, graphs.edges.shape[1] / 144_033] == pytest.approx([4.03, 4.98], abs=0.03)
     assert tu(name, "T0_T3").source.num_features == 1323
     _, result = fit(f"data=twitter pair=T0_T3 {BRIEF} loader.batch_size=4096")
     assert result["scored_items"] == 7202

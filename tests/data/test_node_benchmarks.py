@@ -27,8 +27,7 @@ def test_every_ordered_pair_is_offered_and_every_domain_has_pinned_files():
 
 @needs("airport")
 @pytest.mark.parametrize(
-    ("pair", "nodes", "lines", "self_loops"),
-    [("B_U", 1190, 13599, 0), ("E_B", 131, 1074, 71), ("U_E", 399, 5995, 2)],
+    ("pair", "nodes", "lines", "self_loops"), [("B_U", 1190, 13599, 0), ("E_B", 131, 1074, 71), ("U_E", 399, 5995, 2)]
 )
 def test_airport(pair, nodes, lines, self_loops):
     graph = node_benchmarks.airport(pair).target
@@ -41,9 +40,7 @@ def test_airport(pair, nodes, lines, self_loops):
 @needs("airport")
 def test_usa_keeps_its_ids(fit):
     folder, result = fit("pair=B_U method.epochs=5")
-    truth = dict(
-        line.split() for line in fetch("airport/labels-usa-airports.txt").read_text().splitlines()[1:]
-    )
+    truth = dict(line.split() for line in fetch("airport/labels-usa-airports.txt").read_text().splitlines()[1:])
     rows = read_csv(folder / "predictions.csv")
     assert sum(truth[row["id"]] == row["label"] for row in rows) / 1190 == result["selected"]["accuracy"]
 
@@ -81,9 +78,7 @@ def test_the_stand_in_is_as_noisy_as_blog_and_says_what_it_is():
 
 
 @needs("twitch")
-@pytest.mark.parametrize(
-    ("pair", "nodes"), [("DE_EN", (9498, 7126)), ("ES_FR", (4648, 6549)), ("PT_RU", (1912, 4385))]
-)
+@pytest.mark.parametrize(("pair", "nodes"), [("DE_EN", (9498, 7126)), ("ES_FR", (4648, 6549)), ("PT_RU", (1912, 4385))])
 def test_twitch(pair, nodes):
     loaded = node_benchmarks.twitch(pair)
     for graph, count in zip((loaded.source, loaded.target), nodes, strict=True):
@@ -91,9 +86,6 @@ def test_twitch(pair, nodes):
         assert graph.x.to_dense().max() == 1
         assert graph.operator("sum").symmetric
     if pair == "DE_EN":
-        assert [graph.edge_index.shape[1] for graph in (loaded.source, loaded.target)] == [
-            2 * 153138,
-            2 * 35324,
-        ]
+        assert [graph.edge_index.shape[1] for graph in (loaded.source, loaded.target)] == [2 * 153138, 2 * 35324]
         rows = read_csv(fetch("twitch/ENGB_target.csv"))
         assert all(loaded.target.y[int(row["new_id"])] == (row["mature"] == "True") for row in rows)

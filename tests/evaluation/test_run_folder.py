@@ -27,9 +27,7 @@ def test_the_files_agree_with_each_other(fit):
     truth, predicted = pair.target.y, [int(row["label"]) for row in rows]
     assert result["selected"]["accuracy"] == pytest.approx(accuracy_score(truth, predicted))
     for average in ("micro", "macro"):
-        assert result["selected"][f"{average}_f1"] == pytest.approx(
-            f1_score(truth, predicted, average=average)
-        )
+        assert result["selected"][f"{average}_f1"] == pytest.approx(f1_score(truth, predicted, average=average))
 
     method = build(settings, "method", build(settings, "backbone", 6), 3).eval()
     method.load_state_dict(weights(folder))

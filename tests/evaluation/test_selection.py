@@ -42,9 +42,7 @@ def test_the_selected_epoch_has_the_best_score(fit, rule):
     folder, result = fit(f"{TINY} method.epochs=8 selection={rule}")
     scores = [float(row[f"selection/{rule}"]) for row in read_csv(folder / "metrics.csv")]
     assert result["selected"]["epoch"] == 1 + scores.index(max(scores))
-    assert result["settings"]["data"]["source_val"] == (
-        0.2 if rule in ("source_val", "importance_weighted") else 0
-    )
+    assert result["settings"]["data"]["source_val"] == (0.2 if rule in ("source_val", "importance_weighted") else 0)
 
 
 def test_scoring_more_rules_does_not_change_training(fit):

@@ -25,9 +25,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 def test_the_commands_and_the_api_agree_and_keep_the_users_text(folder, tmp_path):
     path = folder().rename(tmp_path / "données (1), new")
-    done = command(
-        "data=files", f"data.source={path}", f"data.target={path}", "method.epochs=3", "output_dir=cli"
-    )
+    done = command("data=files", f"data.source={path}", f"data.target={path}", "method.epochs=3", "output_dir=cli")
     assert done.returncode == 0, done.stderr
     trained = gdalab.Run("cli").folder
     rows = read_csv(trained / "predictions.csv")
@@ -68,22 +66,14 @@ def test_new_data_that_does_not_fit(folder, tables, message):
 @pytest.mark.parametrize("method", ["slogan", "adalign"])
 def test_a_set_of_graphs_gets_the_graph_level_defaults(folder, method):
     run = gdalab.fit(
-        folder(**SET),
-        folder(SET["nodes"], SET["edges"]),
-        method,
-        settings=BRIEF | {"method.warmup_epochs": 2},
+        folder(**SET), folder(SET["nodes"], SET["edges"]), method, settings=BRIEF | {"method.warmup_epochs": 2}
     )
     assert list(run.labels) == ["g2", "g1", "g3"]
-    assert (run.result["settings"]["backbone"]["readout"], run.result["selected"]["accuracy"]) == (
-        "sum",
-        None,
-    )
+    assert (run.result["settings"]["backbone"]["readout"], run.result["selected"]["accuracy"]) == ("sum", None)
 
 
 def test_a_class_that_only_the_target_has_shapes_nothing(folder):
-    plain, odd = (
-        gdalab.fit(folder(), folder(nodes), settings=BRIEF) for nodes in (NODES, NODES.replace("01", "new"))
-    )
+    plain, odd = (gdalab.fit(folder(), folder(nodes), settings=BRIEF) for nodes in (NODES, NODES.replace("01", "new")))
     assert_same_run(plain.folder, odd.folder)
     assert (odd.result["unseen_classes"], odd.result["ceiling"]) == (["new"], 0.75)
 

@@ -13,9 +13,7 @@ from tests.files.samples import EDGES, NODES, SET, assert_same_pair
 
 
 def rewritten(text, change=str, **dialect):
-    csv.writer(out := io.StringIO(), **dialect).writerows(
-        map(change, row) for row in csv.reader(text.splitlines())
-    )
+    csv.writer(out := io.StringIO(), **dialect).writerows(map(change, row) for row in csv.reader(text.splitlines()))
     return out.getvalue()
 
 
@@ -68,9 +66,7 @@ def test_other_encodings_are_named_and_can_be_chosen(load, encoding):
 def test_parquet_and_odd_folder_names(load, folder, tmp_path):
     (path := tmp_path / "label=[x] *'s").mkdir()
     for table in folder().iterdir():
-        duckdb.read_csv(table, dtype=["VARCHAR", "VARCHAR"]).write_parquet(
-            str(path / f"{table.stem}.parquet")
-        )
+        duckdb.read_csv(table, dtype=["VARCHAR", "VARCHAR"]).write_parquet(str(path / f"{table.stem}.parquet"))
     assert_same_pair(load(), load_pair(path, path))
 
 
@@ -101,8 +97,7 @@ def test_wild_scales_come_out_alike(load):
 
 def test_without_features_structural_ones_are_built(load):
     pair = load(
-        nodes="id,label\nhub,a\n1,b\n2,b\n99999999999999999999,b\n",
-        edges="source,target\nhub,1\nhub,2\n1,hub\n",
+        nodes="id,label\nhub,a\n1,b\n2,b\n99999999999999999999,b\n", edges="source,target\nhub,1\nhub,2\n1,hub\n"
     )
     degree = pair.source.x[:, 0]
     assert degree[0] > degree[1] == degree[2] > degree[3]
@@ -117,11 +112,7 @@ def test_directed_unweighted_categorical_and_ignored(load):
 
 def test_a_set_of_graphs(load):
     pair = load(**SET)
-    assert (pair.target_ids, pair.classes, pair.source.y.tolist()) == (
-        ["g1", "g2", "g3"],
-        ["no", "yes"],
-        [1, 0, -1],
-    )
+    assert (pair.target_ids, pair.classes, pair.source.y.tolist()) == (["g1", "g2", "g3"], ["no", "yes"], [1, 0, -1])
     assert pair.source.ptr.tolist() == [0, 2, 4, 5]
     assert pair.source.x.to_dense().argmax(1).tolist() == [0, 2, 0, 1, 0]
     assert pair.source.edge_index.tolist() == [[1, 0, 3, 2], [0, 1, 2, 3]]
@@ -133,10 +124,7 @@ UNSCOPED = {"nodes": "graph,id\ng1,a\ng2,b\n", "edges": "source,target\na,b\n", 
 @pytest.mark.parametrize(
     ("tables", "message"),
     [
-        (
-            {"edges": EDGES + "007,07,1\n"},
-            r"edges.csv, row 7, column target: '07' is not a node of nodes.csv",
-        ),
+        ({"edges": EDGES + "007,07,1\n"}, r"edges.csv, row 7, column target: '07' is not a node of nodes.csv"),
         ({"edges": EDGES + ",7,1\n"}, r"edges.csv, row 7, column source: '' is not a node"),
         ({"edges": EDGES + "7,7,-1\n"}, r"edges.csv, row 7, column weight: '-1'"),
         ({"edges": EDGES + "7,7,\n"}, r"edges.csv, row 7, column weight"),
@@ -158,26 +146,14 @@ UNSCOPED = {"nodes": "graph,id\ng1,a\ng2,b\n", "edges": "source,target\na,b\n", 
             {"nodes": 'id,label,n\n1,a,"1,234"\n2,b,5\n', "edges": "source,target"},
             r"row 2, column n: '1,234' is ambiguous",
         ),
-        (
-            {"nodes": "id,label,n\n1,a,5%\n2,b,7%\n", "edges": "source,target"},
-            r"row 2, column n: '5%' is not a plain",
-        ),
+        ({"nodes": "id,label,n\n1,a,5%\n2,b,7%\n", "edges": "source,target"}, r"row 2, column n: '5%' is not a plain"),
         ({"nodes": NODES.replace("colour", "Size")}, r"the column size twice"),
-        (
-            {"nodes": "id,label\n1,a\n2,a\n3,\n", "edges": "source,target"},
-            r"nodes.csv has the single class 'a'",
-        ),
+        ({"nodes": "id,label\n1,a\n2,a\n3,\n", "edges": "source,target"}, r"nodes.csv has the single class 'a'"),
         ({"nodes": NODES.replace("label", "kind").replace("01", "b")}, r"nodes.csv has no labels"),
         ({"nodes": "id,label\n"}, r"nodes.csv has no rows .* the graph is empty"),
         ({"nodes": ""}, r"nodes.csv has no column id \(found nothing\)"),
-        (
-            SET | {"graphs": SET["graphs"] + "g9,no\n"},
-            r"graphs.csv, row 4, column graph: 'g9' is an empty graph",
-        ),
-        (
-            SET | {"edges": SET["edges"] + "g3,1,2\n"},
-            r"edges.csv, row 4, column target: '2' .* for this graph",
-        ),
+        (SET | {"graphs": SET["graphs"] + "g9,no\n"}, r"graphs.csv, row 4, column graph: 'g9' is an empty graph"),
+        (SET | {"edges": SET["edges"] + "g3,1,2\n"}, r"edges.csv, row 4, column target: '2' .* for this graph"),
         (SET | {"nodes": SET["nodes"].replace("atom", "label")}, r"a graph's label goes in graphs.csv"),
         (UNSCOPED, r"edges.csv, row 2, column target: the edge joins two graphs"),
     ],
@@ -191,10 +167,7 @@ def test_bad_input_is_named(load, tables, message):
     ("tables", "message"),
     [
         ({"nodes": NODES.replace("size", "mass")}, r"nodes.csv has no column size"),
-        (
-            {"nodes": "id,size,colour\n1,2,3\n", "edges": "source,target,weight"},
-            r"column colour: numbers here",
-        ),
+        ({"nodes": "id,size,colour\n1,2,3\n", "edges": "source,target,weight"}, r"column colour: numbers here"),
         ({"edges": "source,target\n7,007\n"}, r"has no weights"),
         (SET, r"is node-level data, but .* is graph-level"),
     ],

@@ -20,9 +20,7 @@ def test_the_encoder_lowers_the_discrepancy_and_the_sampler_raises_it(sampler, p
 
     def discrepancy():
         torch.manual_seed(1)
-        return nsd(
-            method.backbone(data.source), method.backbone(data.target), method.sampler(CPU), method.kappa
-        )
+        return nsd(method.backbone(data.source), method.backbone(data.target), method.sampler(CPU), method.kappa)
 
     before = discrepancy()
     torch.manual_seed(1)

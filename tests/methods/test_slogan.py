@@ -43,8 +43,7 @@ def test_each_ablation_removes_a_term_that_reaches_the_encoder(fit, switch, term
 @pytest.mark.parametrize("frozen", [True, False])
 def test_frozen_norms_keep_the_warm_ups_statistics(fit, frozen):
     short, long = (
-        weights(fit(f"{TASK} method.freeze_norms={frozen} method.epochs={n} selection=last")[0])
-        for n in (1, 3)
+        weights(fit(f"{TASK} method.freeze_norms={frozen} method.epochs={n} selection=last")[0]) for n in (1, 3)
     )
     means = [name for name in short if name.endswith("running_mean")]
     assert [torch.equal(short[name], long[name]) for name in means] == [frozen] * 3

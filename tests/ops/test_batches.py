@@ -15,12 +15,7 @@ from gdalab.ops.sparse import offsets
 from tests.helpers import assert_same_value_and_gradient, dense_operator, graphs
 
 
-@given(
-    st.lists(graphs(), min_size=1, max_size=4),
-    st.data(),
-    st.sampled_from(["sum", "mean", "gcn"]),
-    st.booleans(),
-)
+@given(st.lists(graphs(), min_size=1, max_size=4), st.data(), st.sampled_from(["sum", "mean", "gcn"]), st.booleans())
 def test_a_batch_equals_its_graphs_normalised_alone(cases, data, kind, sparse):
     blocks = [adjacency for _, adjacency in cases]
     whole = torch.block_diag(*blocks)
@@ -34,6 +29,9 @@ def test_a_batch_equals_its_graphs_normalised_alone(cases, data, kind, sparse):
     h = torch.randn(len(expected), 2, dtype=torch.float64, requires_grad=True)
     assert_same_value_and_gradient(batch.operator(kind) @ h, expected @ h, h)
     assert np.array_equal(batch.x.to_dense(), np.vstack([x[ptr[i] : ptr[i + 1]] for i in index]))
+    pieces = list(batch.split(data.draw(st.integers(1, len(index)))))
+    torch.testing.assert_close(torch.block_diag(*(piece.operator(kind).to_dense() for piece in pieces)), expected)
+    assert torch.equal(torch.cat([piece.x.to_dense() for piece in pieces]), batch.x.to_dense())
     assert batch.ptr.diff().tolist() == [len(blocks[i]) for i in index]
 
 
@@ -59,9 +57,7 @@ def test_an_epoch_covers_the_larger_domain_once_and_cycles_the_smaller(sources, 
     data = PairedData(pair, batch_size=12)
     assert data.target.y is None
     data.source.y, data.target.y = torch.arange(pair.source.num_items), torch.arange(targets)  # As names.
-    epoch, other = (
-        [torch.cat([batch[side].y for batch in data.batches(e)]) for side in (0, 1)] for e in (0, 1)
-    )
+    epoch, other = ([torch.cat([batch[side].y for batch in data.batches(e)]) for side in (0, 1)] for e in (0, 1))
     assert [names.unique().tolist() for names in epoch] == [data.source.y.tolist(), data.adapted.tolist()]
     assert len(epoch[sources < targets]) == 80
     assert all(8 <= side.num_items <= 12 for batch in data.batches(0) for side in batch)

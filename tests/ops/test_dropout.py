@@ -34,6 +34,4 @@ def test_evaluation_is_plain_relu():
 @pytest.mark.parametrize("factor", [-2.0, 0.0, 0.3, 1.0])
 def test_scale_gradient(factor):
     h = torch.randn(5, requires_grad=True)
-    assert_same_value_and_gradient(
-        scale_gradient(h, factor) + h, (1 + factor) * h + (1 - factor) * h.detach(), h
-    )
+    assert_same_value_and_gradient(scale_gradient(h, factor) + h, (1 + factor) * h + (1 - factor) * h.detach(), h)

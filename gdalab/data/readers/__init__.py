@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 from torch_geometric.data import Data
 
@@ -16,7 +17,7 @@ from gdalab.data.records import Records, check_size
 from gdalab.data.tu import read_tu
 from gdalab.errors import GdalabError
 
-Input = str | PathLike | Data | Iterable[Data]
+Input: TypeAlias = str | PathLike | Data | Iterable[Data]
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet")
 
@@ -75,9 +76,7 @@ def _recognise_folder(folder: Path, options: ReadOptions) -> tuple[list[Path], C
         edge_lists = [file for file in texts if file.name.endswith("_edgelist.txt")]
         if len(edge_lists) == 1:
             return texts, partial(read_pygda, edge_lists[0])
-    raise GdalabError(
-        f"{folder} has neither nodes.csv and edges.csv, nor NAME_A.txt, nor one NAME_edgelist.txt"
-    )
+    raise GdalabError(f"{folder} has neither nodes.csv and edges.csv, nor NAME_A.txt, nor one NAME_edgelist.txt")
 
 
 def _read_tu(path: Path) -> Records:

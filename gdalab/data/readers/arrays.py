@@ -37,31 +37,19 @@ def from_arrays(
         num_nodes, edges = len(ids), edges.reshape(2, -1)
     if not num_nodes:
         raise GdalabError(f"{origin} has no nodes: the graph is empty")
-    unknown = ((edges < 0) | (edges >= num_nodes)).any(0)
+    unknown = (edges.min(0) < 0) | (edges.max(0) >= num_nodes)
     refuse(unknown, f"{origin}, edges", f"the edge names a node beyond the {num_nodes:,} that exist")
 
     sizes = None if batch is None else _sizes(origin, _whole(origin, "batch", batch), edges, num_nodes)
     count = num_nodes if sizes is None else len(sizes)
-    for name, array, rows in [
-        ("y", y, count),
-        ("ids", ids, count),
-        ("edge_weight", edge_weight, edges.shape[1]),
-    ]:
+    for name, array, rows in [("y", y, count), ("ids", ids, count), ("edge_weight", edge_weight, edges.shape[1])]:
         if array is not None and array.shape[:1] != (rows,):
             raise GdalabError(f"{origin}: {name} has the shape {array.shape}, but {rows:,} rows are needed")
     if ids is not None:
-        refuse(
-            ~np.isin(np.arange(count), np.unique(ids, return_index=True)[1]),
-            f"{origin}, ids",
-            "the id is repeated",
-        )
+        refuse(~np.isin(np.arange(count), np.unique(ids, return_index=True)[1]), f"{origin}, ids", "the id is repeated")
     if edge_weight is not None:
         edge_weight = _numeric(origin, "edge_weight", edge_weight).astype(np.float64).reshape(edges.shape[1])
-        refuse(
-            ~np.isfinite(edge_weight) | (edge_weight < 0),
-            f"{origin}, edge weights",
-            "not a number of 0 or more",
-        )
+        refuse(~np.isfinite(edge_weight) | (edge_weight < 0), f"{origin}, edge weights", "not a number of 0 or more")
     return Records(
         origin,
         range(count) if ids is None else ids.tolist(),
@@ -100,11 +88,7 @@ def _sizes(origin: str, owner: np.ndarray, edges: np.ndarray, num_nodes: int) ->
     if owner.shape != (num_nodes,):
         raise GdalabError(f"{origin}: batch has the shape {owner.shape}, not ({num_nodes},)")
     steps = np.diff(owner, prepend=-1)
-    refuse(
-        (owner < 0) | (steps < 0) | (steps > 1),
-        f"{origin}, graph of each node",
-        "a graph is empty or out of order",
-    )
+    refuse((owner < 0) | (steps < 0) | (steps > 1), f"{origin}, graph of each node", "a graph is empty or out of order")
     refuse(owner[edges[0]] != owner[edges[1]], f"{origin}, edges", "the edge joins two graphs")
     return np.bincount(owner)
 

@@ -22,9 +22,7 @@ def read_folder(files: dict[str, Path], options: ReadOptions) -> Records:
         ignored = set(map(normalise, options.ignore))
         is_set = "graphs" in files or (columns.graph in nodes and normalise(columns.graph) not in ignored)
         if is_set and columns.graph not in nodes:
-            raise GdalabError(
-                f"{nodes.path} has no column {columns.graph}, which {files['graphs'].name} needs"
-            )
+            raise GdalabError(f"{nodes.path} has no column {columns.graph}, which {files['graphs'].name} needs")
         # Node ids may repeat between graphs if the edges name their graph.
         scope = columns.graph if is_set and columns.graph in edges else None
         ids = unique_ids(nodes, columns.id, scope)
@@ -32,9 +30,7 @@ def read_folder(files: dict[str, Path], options: ReadOptions) -> Records:
         records = Records(
             str(nodes.path),
             ids,
-            np.stack(
-                [_endpoints(edges, end, nodes, columns.id, scope) for end in (columns.source, columns.target)]
-            ),
+            np.stack([_endpoints(edges, end, nodes, columns.id, scope) for end in (columns.source, columns.target)]),
             *read_features(nodes, [header for header in nodes.columns if header not in roles], options),
             weight=_weights(edges, options),
         )
@@ -45,11 +41,7 @@ def read_folder(files: dict[str, Path], options: ReadOptions) -> Records:
                 f"{nodes.path}, column {columns.label}: a graph's label goes in graphs.csv; "
                 "rename the column to use it as a feature, or list it in data.ignore"
             )
-        graphs = (
-            Table(database, "graphs", files["graphs"], [columns.graph], options)
-            if "graphs" in files
-            else None
-        )
+        graphs = Table(database, "graphs", files["graphs"], [columns.graph], options) if "graphs" in files else None
         return _group(records, nodes, edges, graphs, columns)
 
 
@@ -57,9 +49,7 @@ def unique_ids(table: Table, header: str, scope: str | None = None) -> list[str]
     """A column's text as written. It must be unique, within `scope` if given."""
     keys = ", ".join(clean(table[name]) for name in (header, scope) if name)
     table.refuse(header, f"{clean(table[header])} IS NULL", "is empty")
-    repeats = (
-        f"SELECT rowid FROM {table.name} QUALIFY row_number() OVER (PARTITION BY {keys} ORDER BY rowid) > 1"
-    )
+    repeats = f"SELECT rowid FROM {table.name} QUALIFY row_number() OVER (PARTITION BY {keys} ORDER BY rowid) > 1"
     table.refuse(header, f"rowid IN ({repeats})", "is repeated")
     (ids,) = table.select(table[header])
     if not len(ids):
@@ -104,9 +94,7 @@ def _group(records: Records, nodes: Table, edges: Table, graphs: Table | None, c
     sizes = np.bincount(owner, minlength=len(ids))
     if graphs and not sizes.all():
         rowid = graphs.select("rowid")[0][sizes.argmin()]
-        graphs.refuse(
-            columns.graph, f"rowid = {rowid}", f"is an empty graph: {nodes.path.name} has no node of it"
-        )
+        graphs.refuse(columns.graph, f"rowid = {rowid}", f"is an empty graph: {nodes.path.name} has no node of it")
     if (crossing := owner[records.edges[0]] != owner[records.edges[1]]).any():
         edges.fail(edges.select("rowid")[0][crossing.argmax()], columns.target, "the edge joins two graphs")
 
@@ -119,9 +107,7 @@ def _group(records: Records, nodes: Table, edges: Table, graphs: Table | None, c
         ids=ids,
         edges=order.argsort()[records.edges],
         numeric=records.numeric[order],
-        categorical={
-            name: Coded(column.values, column.codes[order]) for name, column in records.categorical.items()
-        },
+        categorical={name: Coded(column.values, column.codes[order]) for name, column in records.categorical.items()},
         labels=labels,
         sizes=sizes,
     )

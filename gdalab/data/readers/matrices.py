@@ -22,9 +22,7 @@ NPZ_KEYS = ("edge_index", "x", "y", "edge_weight", "batch", "ids")
 def read_mat(path: Path) -> Records:
     """The benchmarks' layout: `network` [N, N], and optionally `attrb` [N, F] and `group` [N, C] or [N]."""
     with _reading(path):
-        check_size(
-            path, sum(math.prod(shape) for _, shape, kind in scipy.io.whosmat(path) if kind != "sparse")
-        )
+        check_size(path, sum(math.prod(shape) for _, shape, kind in scipy.io.whosmat(path) if kind != "sparse"))
         content = scipy.io.loadmat(path, variable_names=["network", "attrb", "group"])
         y = content.get("group")
         if y is not None:
@@ -58,9 +56,7 @@ def read_pygda(edge_file: Path) -> Records:
 
 
 def _csr(arrays: np.lib.npyio.NpzFile, prefix: str) -> scipy.sparse.csr_array:
-    data, indices, indptr, shape = (
-        arrays[f"{prefix}_{part}"] for part in ("data", "indices", "indptr", "shape")
-    )
+    data, indices, indptr, shape = (arrays[f"{prefix}_{part}"] for part in ("data", "indices", "indptr", "shape"))
     matrix = scipy.sparse.csr_array((data, indices, indptr), tuple(shape))
     matrix.check_format()
     return matrix

@@ -30,9 +30,7 @@ def read_numbers(table: Table, headers: Sequence[str], options: ReadOptions) -> 
     """The columns that hold numbers, with NaN where one is missing. Columns of text are left out."""
     if not headers:
         return {}
-    columns = dict(
-        zip(headers, table.select(*(_parse(table[header], ".") for header in headers)), strict=True)
-    )
+    columns = dict(zip(headers, table.select(*(_parse(table[header], ".") for header in headers)), strict=True))
     commas = {}
     for header, column in list(columns.items()):
         if np.ma.is_masked(column):
@@ -70,17 +68,10 @@ def _check_is_text(table: Table, header: str, column: np.ndarray) -> None:
 def _check_decimal_mark(table: Table, headers: list[str], commas: list[str], decimal: str | None) -> None:
     """Commas are decimal marks only if no number in the file has a point, and one cannot be a thousand."""
     if decimal == "point":
-        table.refuse(
-            commas[0], f"contains({table[commas[0]]}, ',')", "has a comma, but data.decimal is point"
-        )
+        table.refuse(commas[0], f"contains({table[commas[0]]}, ',')", "has a comma, but data.decimal is point")
     for header in headers:
-        table.refuse(
-            header, f"contains({table[header]}, '.')", "has a point, but this file has decimal commas"
-        )
-    plain = (
-        f"contains({table[h]}, ',') AND NOT regexp_full_match(trim({table[h]}), '{AMBIGUOUS}')"
-        for h in commas
-    )
+        table.refuse(header, f"contains({table[header]}, '.')", "has a point, but this file has decimal commas")
+    plain = (f"contains({table[h]}, ',') AND NOT regexp_full_match(trim({table[h]}), '{AMBIGUOUS}')" for h in commas)
     if decimal is None and not any(table.first(condition, "1") for condition in plain):
         advice = "is ambiguous: set data.decimal=comma, or remove the thousands separators"
         table.refuse(commas[0], f"contains({table[commas[0]]}, ',')", advice)

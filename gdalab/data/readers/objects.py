@@ -46,9 +46,7 @@ def _join(graphs: list[Data]) -> Batch:
     slim = [
         Data(
             **{key: graph.get(key) for key in ("edge_index", "x", "edge_weight")},
-            y=unlabelled
-            if graph.y is None
-            else torch.as_tensor(graph.y).cpu().double().reshape(1, -1).squeeze(1),
+            y=unlabelled if graph.y is None else torch.as_tensor(graph.y).cpu().double().reshape(1, -1).squeeze(1),
             num_nodes=graph.num_nodes,
         )
         for graph in graphs

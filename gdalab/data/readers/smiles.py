@@ -33,9 +33,7 @@ def read_smiles(path: Path, options: ReadOptions) -> Records:
         table = Table(database, "molecules", path, [columns.smiles], options)
         cell = table[columns.smiles]
         table.refuse(
-            columns.smiles,
-            f"length({cell}) > {MAX_SMILES_LENGTH}",
-            f"exceeds {MAX_SMILES_LENGTH:,} characters",
+            columns.smiles, f"length({cell}) > {MAX_SMILES_LENGTH}", f"exceeds {MAX_SMILES_LENGTH:,} characters"
         )
         rowids, texts = table.select("rowid", f"coalesce({cell}, '')")
         if not len(texts):

@@ -45,21 +45,12 @@ class Table:
     """
 
     def __init__(
-        self,
-        database: duckdb.DuckDBPyConnection,
-        name: str,
-        path: Path,
-        required: Sequence[str],
-        options: ReadOptions,
+        self, database: duckdb.DuckDBPyConnection, name: str, path: Path, required: Sequence[str], options: ReadOptions
     ) -> None:
         self.database, self.name, self.path = database, name, path
         check_size(path, path.stat().st_size)
         try:
-            header = (
-                self._load_parquet()
-                if path.suffix.lower() == ".parquet"
-                else self._load_csv(required, options)
-            )
+            header = self._load_parquet() if path.suffix.lower() == ".parquet" else self._load_csv(required, options)
         except duckdb.Error as error:
             raise GdalabError(f"cannot read {path}: {_reason(error)}") from error
         self.columns: dict[str, str] = {}
@@ -109,7 +100,7 @@ class Table:
         with _as_utf8(self.path, options.encoding) as copy:
             relation = self.database.read_csv(
                 glob.escape(str(copy)),
-                **({"sep": options.delimiter} if options.delimiter else {}),
+                sep=options.delimiter,
                 header=False,
                 all_varchar=True,
                 quotechar='"',
@@ -135,18 +126,14 @@ class Table:
         last_named = max(index for index, title in enumerate(header) if title.strip())
         overflow = f"trim(concat('', {', '.join([*cells[last_named + 1 :], 'NULL'])})) != ''"
         if found := self.first(f"{cells[last_named]} IS NULL OR {overflow}", "1"):
-            raise GdalabError(
-                f"{self.path}, row {found[0] + 1}: the cells do not match the header's {last_named + 1}"
-            )
+            raise GdalabError(f"{self.path}, row {found[0] + 1}: the cells do not match the header's {last_named + 1}")
         return header
 
     def _create(self, relation: duckdb.DuckDBPyRelation) -> list[str]:
         if len(relation.columns) > MAX_COLUMNS:
             raise GdalabError(f"{self.path} has more than {MAX_COLUMNS:,} columns: use a sparse .npz")
         cells = [f"c{index}" for index in range(len(relation.columns))]
-        relation.select(", ".join(f"#{i + 1}::VARCHAR AS {cell}" for i, cell in enumerate(cells))).create(
-            self.name
-        )
+        relation.select(", ".join(f"#{i + 1}::VARCHAR AS {cell}" for i, cell in enumerate(cells))).create(self.name)
         return cells
 
     def _require(self, required: Sequence[str], header: Sequence[str]) -> None:
@@ -176,6 +163,4 @@ def _as_utf8(path: Path, encoding: str) -> Iterator[Path]:
 
 def _reason(error: duckdb.Error) -> str:
     text = " ".join(str(error).split())
-    return (
-        "a quote is misplaced or never closed" if "sniffing" in text else text.partition("Possible")[0][:300]
-    )
+    return "a quote is misplaced or never closed" if "sniffing" in text else text.partition("Possible")[0][:300]
