@@ -17,9 +17,9 @@ EDGES = (1_000, 1_000_000, 10_000_000)
 def write_folder(folder, edges):
     """One node for ten edges, with text ids, eight numbers and a category."""
     nodes = edges // 10
-    numbers = ", ".join(f"round(random() * 10 ** {k}, 4) AS x{k}" for k in range(8))
+    features = ", ".join(["'k' || i % 7 AS kind", *(f"round(random() * 10 ** {k}, 4) AS x{k}" for k in range(8))])
     tables = {
-        "nodes": f"SELECT 'n' || i AS id, 'c' || i % 3 AS label, 'k' || i % 7 AS kind, {numbers} FROM range({nodes}) t(i)",
+        "nodes": f"SELECT 'n' || i AS id, 'c' || i % 3 AS label, {features} FROM range({nodes}) t(i)",
         "edges": f"SELECT 'n' || i % {nodes} AS source, 'n' || hash(i) % {nodes} AS target FROM range({edges}) t(i)",
     }
     folder.mkdir()

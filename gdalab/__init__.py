@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gdalab.api import fit
+    from gdalab.api import fit, make_method
     from gdalab.data.files import load_pair
     from gdalab.finished import Run
 
-__all__ = ["Run", "fit", "load_pair"]
+__all__ = ["Run", "fit", "load_pair", "make_method"]
 __version__ = "0.1.0"
 
-_HOMES = {"Run": "gdalab.finished", "fit": "gdalab.api", "load_pair": "gdalab.data.files"}
+_HOMES = {"Run": "gdalab.finished", "fit": "gdalab.api", "make_method": "gdalab.api", "load_pair": "gdalab.data.files"}
 
 
 def __getattr__(name: str) -> Any:

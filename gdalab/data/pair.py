@@ -10,7 +10,7 @@ from torch import Tensor
 
 from gdalab.data.graph import UNLABELLED, Graph
 from gdalab.data.preprocessing import Preprocessing
-from gdalab.data.records import MAX_CATEGORIES, Records, vocabulary_of
+from gdalab.data.records import MAX_CATEGORIES, Records, match_key, vocabulary_of
 from gdalab.errors import GdalabError
 
 TEST_SHARE = 0.2
@@ -50,8 +50,10 @@ class DomainPair:
             raise GdalabError(f"{source.origin} has the single class {classes[0]!r}, but at least two are needed")
         if len(classes) > MAX_CATEGORIES:
             raise GdalabError(f"{source.origin} has {len(classes):,} classes; the limit is {MAX_CATEGORIES:,}")
-        known = {name.strip() for name in classes}
-        unseen = [name for name in vocabulary_of(target.labels) if name.strip() not in known] if target.labels else []
+        known = {match_key(name) for name in classes}
+        unseen = (
+            [name for name in vocabulary_of(target.labels) if match_key(name) not in known] if target.labels else []
+        )
         first, second = (
             preprocessing.apply(
                 domain, torch.from_numpy(domain.labels.recode(classes + unseen)) if domain.labels else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,11 @@ MAX_CATEGORIES = 10_000
 Matrix: TypeAlias = np.ndarray | scipy.sparse.sparray
 
 
+def match_key(text: str) -> str:
+    """Two texts are the same value if they differ only in surrounding spaces or in how accents are encoded."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
 @dataclass
 class Coded:
     """A column of text, as its distinct values and an [N] index into them: UNLABELLED where it is empty."""
@@ -33,14 +39,14 @@ class Coded:
         return cls([str(value) for value in values.tolist()], codes)
 
     def recode(self, vocabulary: Sequence[str]) -> np.ndarray:
-        """[N] indices into `vocabulary`, UNLABELLED where absent. Surrounding spaces do not count."""
-        index = {word.strip(): number for number, word in enumerate(vocabulary)}
-        return np.array([*(index.get(value.strip(), UNLABELLED) for value in self.values), UNLABELLED])[self.codes]
+        """[N] indices into `vocabulary`, UNLABELLED where absent."""
+        index = {match_key(word): number for number, word in enumerate(vocabulary)}
+        return np.array([*(index.get(match_key(value), UNLABELLED) for value in self.values), UNLABELLED])[self.codes]
 
 
 def vocabulary_of(*columns: Coded) -> list[str]:
     """The distinct values, whole numbers first and in numeric order."""
-    words = {value.strip(): value for column in reversed(columns) for value in column.values}
+    words = {match_key(value): value for column in reversed(columns) for value in column.values}
     order = sorted(words, key=lambda word: (0, int(word), word) if _is_whole(word) else (1, 0, word))
     return [words[word] for word in order]
 

@@ -37,8 +37,8 @@ class Method(LightningModule):
         lr: Positive = 0.01,
         weight_decay: NonNegative = 0.0,
         class_balanced: bool = False,
-        freeze_norms: bool = False,
-        adapt_lr_factor: Positive = 1.0,
+        freeze_norms: bool = True,
+        adapt_lr_factor: Positive = 0.1,
     ) -> None:
         super().__init__()
         self.automatic_optimization = False

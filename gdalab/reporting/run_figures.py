@@ -160,7 +160,7 @@ class RunFigures:
 
 def component_divergences(source: Any, target: Any) -> list[float]:
     """KL(source || target) between 20-bin histograms along each leading principal component of both."""
-    both = scipy.sparse.vstack([source, target]) if scipy.sparse.issparse(source) else np.vstack([source, target])
+    both: Any = scipy.sparse.vstack([source, target]) if scipy.sparse.issparse(source) else np.vstack([source, target])
     if scipy.sparse.issparse(both) and min(both.shape) <= COMPONENTS:
         both = both.toarray()
     with np.errstate(all="ignore"):  # Constant features have no variance to explain.

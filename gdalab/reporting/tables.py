@@ -43,9 +43,7 @@ def summary(study: Study) -> Table:
         rank = Number(ranks[variant.label], digits=2) if variant.label in ranks else None
         counts = [str(len(pairs)), _seed_count(variant), str(len(variant.failures))]
         rows.append([variant.label, *scores, paper, *(_overall(variant, name, pairs) for name in extra), rank, *counts])
-    note = (
-        "Accuracy (Micro-F1) in %: the mean over a row's own pairs, ± over seeds. Only Oracle compares with Published."
-    )
+    note = "Accuracy (Micro-F1) in %: the mean over a row's pairs, ± over seeds. Only Oracle compares with Published."
     ceilings = {
         run.pair: run.scores.get("ceiling", 100)
         for v in study.variants

@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+import unicodedata
 
 import duckdb
 import pytest
@@ -40,6 +41,7 @@ SAVED_AS = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "mixed line endings": lambda text: text.replace("\n", "\r\n", 2),
     "header case": lambda text: re.sub(".+", lambda line: line[0].upper().replace(",", " , "), text, count=1),
+    "space after commas": lambda text: re.sub(",(?!b)", ", ", text).replace(",blue", ", blue"),
     "blank rows": lambda text: text.replace("\n", "\n\n,,\n  \n"),
     "title": lambda text: "Exported on Monday, by hand\n\n" + text,
     "padded title": lambda text: "My graph,,,\n,,,\n" + text,
@@ -61,6 +63,11 @@ def test_other_encodings_are_named_and_can_be_chosen(load, encoding):
     with pytest.raises(GdalabError, match="UTF-8"):
         load(**tables)
     assert_same_pair(load(), load({"encoding": encoding}, **tables))
+
+
+def test_accents_match_however_they_are_encoded_and_spaces_in_an_id_come_back(load):
+    assert_same_pair(load(), load(edges=unicodedata.normalize("NFD", EDGES)))
+    assert load(nodes=NODES.replace("lone", '" lone "')).target_ids[-1] == " lone "
 
 
 def test_parquet_and_odd_folder_names(load, folder, tmp_path):

@@ -9,7 +9,7 @@ from gdalab.data.graph import UNLABELLED
 from gdalab.data.readers.numbers import read_features, read_numbers
 from gdalab.data.readers.options import Columns, ReadOptions
 from gdalab.data.readers.table import Table, clean, connect, normalise
-from gdalab.data.records import Coded, Records
+from gdalab.data.records import Coded, Records, match_key
 from gdalab.errors import GdalabError
 
 
@@ -60,7 +60,7 @@ def unique_ids(table: Table, header: str, scope: str | None = None) -> list[str]
 def _endpoints(edges: Table, end: str, nodes: Table, node_id: str, scope: str | None) -> np.ndarray:
     """[E] node indices. Ids are matched as text, so a huge one costs nothing."""
     matched = [(end, node_id), *([(scope, scope)] if scope else [])]
-    on = " AND ".join(f"trim(e.{edges[left]}) = trim(n.{nodes[right]})" for left, right in matched)
+    on = " AND ".join(f"{clean('e.' + edges[left])} = {clean('n.' + nodes[right])}" for left, right in matched)
     numbered = "(SELECT *, row_number() OVER (ORDER BY rowid) - 1 AS position FROM nodes)"
     query = f"SELECT e.rowid, coalesce(n.position, -1) FROM edges e LEFT JOIN {numbered} n ON {on}"
     rowids, positions = edges.database.sql(query).fetchnumpy().values()
@@ -88,7 +88,7 @@ def _group(records: Records, nodes: Table, edges: Table, graphs: Table | None, c
     listed = unique_ids(graphs, columns.graph) if graphs else []
     named: dict[str, str] = {}
     for name in (*listed, *membership.values):
-        named.setdefault(name.strip(), name)
+        named.setdefault(match_key(name), name)
     ids = list(named.values())
     owner = membership.recode(ids)
     sizes = np.bincount(owner, minlength=len(ids))

@@ -13,7 +13,7 @@ import numpy as np
 
 from gdalab.data.graph import UNLABELLED
 from gdalab.data.readers.options import ReadOptions
-from gdalab.data.records import Coded, check_size
+from gdalab.data.records import Coded, check_size, match_key
 from gdalab.errors import GdalabError
 
 TITLE_ROWS = 20
@@ -29,12 +29,12 @@ def connect() -> duckdb.DuckDBPyConnection:
 
 
 def normalise(header: str) -> str:
-    return header.strip().casefold()
+    return match_key(header).casefold()
 
 
 def clean(cell: str) -> str:
-    """SQL for a cell without surrounding spaces, NULL if nothing is left."""
-    return f"nullif(trim({cell}), '')"
+    """SQL for a cell's `match_key`, NULL if it is empty."""
+    return f"nullif(nfc_normalize(trim({cell})), '')"
 
 
 class Table:
@@ -123,6 +123,10 @@ class Table:
         blank = f"trim(concat({', '.join(cells)})) = ''"
         self.database.execute(f"DELETE FROM {self.name} WHERE rowid <= {rows.index(header)} OR {blank}")
 
+        for cell, title in zip(cells, header, strict=False):
+            if title != title.strip():  # Spaces that pad a header, as in `id, label`, are layout in its column too.
+                self.database.execute(f"UPDATE {self.name} SET {cell} = trim({cell})")
+
         last_named = max(index for index, title in enumerate(header) if title.strip())
         overflow = f"trim(concat('', {', '.join([*cells[last_named + 1 :], 'NULL'])})) != ''"
         if found := self.first(f"{cells[last_named]} IS NULL OR {overflow}", "1"):
@@ -141,7 +145,7 @@ class Table:
             if normalise(name) not in map(normalise, header):
                 found = ", ".join(repr(title[:30]) for title in header[:12]) or "nothing"
                 raise GdalabError(
-                    f"{self.path} has no column {name} (found {found}): rename it, or set data.columns or data.delimiter"
+                    f"{self.path} has no column {name} (found {found}): see data.columns and data.delimiter"
                 )
 
 
