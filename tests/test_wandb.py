@@ -60,7 +60,7 @@ def test_runs_and_panels(logged):
     for run in (run for run in logged if run["status"] == 0):
         result = json.loads(run["result"].read_text())
         assert (run["config"]["seed"], run["config"]["method.name"]) == (result["seed"], result["method"])
-        *epochs, closing = run["rows"]
+        epochs, closing = run["rows"], run["rows"][-1]
         assert [row["epoch"] for row in epochs] == list(range(1, result["last"]["epoch"] + 1))
         assert all(closing[f"{name}/accuracy"] == result[name]["accuracy"] for name in ("selected", "last", "oracle"))
 
