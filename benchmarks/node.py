@@ -4,10 +4,10 @@ from benchmarks.harness import compare, print_header, python, run_gdalab, wall_s
 
 BLOG_PRESET = "backbone.source_hops=1 backbone.target_hops=1 backbone.head_hops=1 method.frequencies=8"
 TASKS = [
-    ("Citation A_C", "pair=A_C tuning=paper method.epochs=50", 4),
+    ("Citation A_C", "pair=A_C tuning=paper", 4),
     ("Airport U_E", "pair=U_E tuning=paper", 100),
-    ("Twitch DE_EN", "pair=DE_EN tuning=paper method.epochs=50", 8),
-    ("Noisy Blog stand-in", f"data=blog_clean data.feature_noise=0.3 pair=B1_B2 {BLOG_PRESET} method.epochs=50", 6),
+    ("Twitch DE_EN", "pair=DE_EN tuning=paper", 8),
+    ("Noisy Blog stand-in", f"data=blog_clean data.feature_noise=0.3 pair=B1_B2 {BLOG_PRESET} method.epochs=100", 6),
 ]
 
 

@@ -32,7 +32,7 @@ def fit(
     inputs = {"source": source, "target": target}
     paths = {f"data.{role}": given for role, given in inputs.items() if isinstance(given, str | PathLike)}
     config = _config(method, backbone, {**(settings or {}), **top_level, **paths})
-    folder, _ = run(config, build(resolve(config), "data", **inputs))
+    folder, _ = run(config, lambda resolved: build(resolved, "data", **inputs))
     return Run(folder)
 
 

@@ -1,6 +1,7 @@
 """One run, from a config to a finished folder."""
 
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,14 +24,16 @@ from gdalab.provenance import code_version, environment, peak_memory_mb, run_nam
 from gdalab.resume import Resumable
 from gdalab.training import EpochBar, pick_accelerator, train
 
+Loader = Callable[[Settings], DomainPair]
+
 SOURCE_VAL_WHEN_NEEDED = 0.2
 # What `tuning` says in the result of a search's trial.
 SEARCH_MARKS = {"label_free": "search", "target_labels": "search_on_target_labels"}
 
 
-def run(config: DictConfig, pair: DomainPair | None = None) -> tuple[Path, dict[str, Any]]:
-    """Train, resume or skip, as the run's folder requires; return it and the result. `pair` replaces the data."""
-    experiment = Experiment.prepare(config, pair)
+def run(config: DictConfig, load: Loader | None = None) -> tuple[Path, dict[str, Any]]:
+    """Train, resume or skip, as the run's folder requires; return it and the result. `load` supplies the data."""
+    experiment = Experiment.prepare(config, load)
     folder = experiment.folder
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
@@ -58,11 +61,11 @@ class Experiment:
     group: str
 
     @classmethod
-    def prepare(cls, config: DictConfig, pair: DomainPair | None) -> "Experiment":
+    def prepare(cls, config: DictConfig, load: Loader | None) -> "Experiment":
         """Build every part, so that any fault shows before a file is written."""
         settings = resolve(config)
         accelerator = pick_accelerator(settings["accelerator"])
-        pair = pair or build(settings, "data")
+        pair = load(settings) if load else build(settings, "data")
         if pair.source.level != config.data.level:  # The defaults follow the level.
             config.data.level = pair.source.level
             settings = resolve(config)

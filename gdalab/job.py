@@ -26,19 +26,18 @@ def job(config: DictConfig) -> float | None:
             config.objective = config.objective or "label_free"
             if config.dry_run:
                 raise SystemExit(f"{hydra.sweeper.n_trials} trials over {', '.join(hydra.sweeper.params)}")
-        settings = resolve(config)  # Most mistakes show before the seconds that importing torch takes.
-        if config.dry_run:
-            print(OmegaConf.to_yaml(settings))
-            return None
+        if alone:
+            settings = resolve(config)  # Most mistakes show before the seconds that importing torch takes.
+            if config.dry_run:
+                print(OmegaConf.to_yaml(settings))
+                return None
         with importing_torch():
             from gdalab.experiment import run
-            from gdalab.training import pick_accelerator
 
-        pick_accelerator(settings["accelerator"])
-        folder, result = run(config, _load(json.dumps(settings["data"] | {"source_val": None})))
+        folder, result = run(config, lambda settings: _load(json.dumps(settings["data"] | {"source_val": None})))
         print(summary(folder, result), flush=True)
         gc.collect()  # A trainer and its model refer to each other.
-        if settings["objective"] and result["objective"] is None:
+        if config.objective and result["objective"] is None:
             raise GdalabError("objective=target_labels needs a target with labels")
         return result["objective"]
 

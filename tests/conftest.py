@@ -37,6 +37,6 @@ def fit(tmp_path_factory):
 
     def fit(words, pair=None):
         fixed = [f"output_dir={tmp_path_factory.mktemp('runs')}", "progress=false", "accelerator=cpu"]
-        return run(compose([*fixed, *words.split()]), pair)
+        return run(compose([*fixed, *words.split()]), pair and (lambda settings: pair))
 
     return fit

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from torch_geometric import nn as pyg
 
 from gdalab.backbones.layers import GatLayer, GinLayer, Propagation, SageLayer
+from gdalab.ops.sparse import SparseMatrix
 from tests.helpers import assert_same_value_and_gradient, dense_operator, graphs
 
 
@@ -54,3 +55,19 @@ def test_gat_equals_pyg(case, heads):
     )
     x = graph.x.requires_grad_()
     assert_same_value_and_gradient(layer(x, graph), peer(x, graph.edge_index), x)
+
+
+@given(graphs(), st.integers(0, 3), st.booleans())
+def test_a_replayed_first_layer_equals_a_fresh_one(case, hops, weights_change):
+    graph, adjacency = case
+    rows, columns = graph.x.nonzero().T
+    x = SparseMatrix.from_entries(rows, columns, graph.x[rows, columns], graph.x.shape)
+    target, layer = replace(graph, x=x, is_target=True), randomised(Propagation(3, 4, 0, hops))
+    layer(x, target)
+    with torch.no_grad():
+        layer(x, target).zero_()  # Later layers work in place.
+        layer.weight += weights_change
+    actual = layer(x, target)
+    assert ("Replayed" in actual.grad_fn.next_functions[0][0].name()) != weights_change
+    expected = dense_operator(adjacency, "gcn").matrix_power(hops) @ graph.x @ layer.weight + layer.bias
+    assert_same_value_and_gradient(actual, expected, [*layer.parameters()])

@@ -17,11 +17,12 @@ def psi(z, t):
     return torch.exp(1j * (z @ t.T)).mean(0)
 
 
-@given(st.integers(1, 400), st.integers(1, 5), st.integers(1, 6))
-def test_characteristic_function_equals_the_complex_mean(items, width, count):
+@given(st.integers(1, 400), st.integers(1, 5), st.integers(1, 6), st.sampled_from([0, 10**6]))
+def test_characteristic_function_equals_the_complex_mean(items, width, count, kept):
     z, t = normal(items, width), normal(count, width)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(characteristic, "CPU_CHUNK", 1)  # Several chunks, the last one short.
+        patch.setattr(characteristic, "KEPT_PHASES", kept)
         assert_same_value_and_gradient(characteristic_function(z, t), torch.view_as_real(psi(z, t)).T, (z, t))
 
 
@@ -30,11 +31,9 @@ def test_gradcheck():
     assert torch.autograd.gradcheck(nsd, (normal(6, 3), normal(9, 3), normal(4, 3), 0.3))
 
 
-def test_nothing_of_size_items_by_frequencies_is_saved():
-    saved = []
-    with torch.autograd.graph.saved_tensors_hooks(lambda x: saved.append(x.numel()) or x, lambda x: x):
-        nsd(normal(300, 2), normal(200, 2), normal(100, 2), 0.5)
-    assert max(saved) == 300 * 2
+def test_past_a_fixed_size_nothing_of_size_items_by_frequencies_is_kept():
+    node = characteristic_function(normal(3000, 2), normal(1000, 2)).grad_fn
+    assert [tensor.numel() for tensor in (*node.saved_tensors, *node.kept)] == [6000, 2000]
 
 
 @given(st.integers(2, 30), st.integers(2, 30), st.floats(0.01, 0.99))

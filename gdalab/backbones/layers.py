@@ -5,6 +5,8 @@ from torch import Tensor, nn
 from torch_geometric.utils import softmax
 
 from gdalab.data.graph import Features, Graph
+from gdalab.ops.replay import Replay
+from gdalab.ops.sparse import SparseMatrix
 
 
 def glorot(rows: int, columns: int) -> nn.Parameter:
@@ -26,13 +28,23 @@ class Propagation(Layer):
     def __init__(self, in_features: int, out_features: int, source_hops: int, target_hops: int) -> None:
         super().__init__(in_features, out_features)
         self.source_hops, self.target_hops = source_hops, target_hops
+        self._replay = Replay()
 
     def forward(self, h: Features, graph: Graph) -> Tensor:
-        # For a few columns, as in a classifier, BLAS is three times faster on a column-major W.
-        narrow = isinstance(h, Tensor) and self.weight.shape[1] <= 16
-        out = h @ (self.weight.T.contiguous().T if narrow else self.weight)
-        if hops := self.target_hops if graph.is_target else self.source_hops:
-            out = graph.operator("gcn").propagate(out, hops)
+        hops = self.target_hops if graph.is_target else self.source_hops
+
+        def product() -> Tensor:
+            # For a few columns, as in a classifier, BLAS is three times faster on a column-major W.
+            narrow = isinstance(h, Tensor) and self.weight.shape[1] <= 16
+            out = h @ (self.weight.T.contiguous().T if narrow else self.weight)
+            return graph.operator("gcn").propagate(out, hops) if hops else out
+
+        def transposed(grad: Tensor) -> Tensor:
+            return h.T @ (graph.operator("gcn").T.propagate(grad, hops) if hops else grad)
+
+        # On a GPU, comparing the weights would stall the step.
+        repeats = h is graph.x and isinstance(h, SparseMatrix) and graph.is_target and graph.level == "node"
+        out = self._replay(graph, self.weight, product, transposed) if repeats and self.weight.is_cpu else product()
         return out.add_(self.bias)
 
 

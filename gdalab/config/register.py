@@ -15,9 +15,17 @@ from gdalab.errors import GdalabError
 CONFIG_MODULE = "gdalab.conf"
 
 
+class _Shared(dict):
+    """Hydra copies its whole store for each look-up, although it copies again whatever it loads from it."""
+
+    def __deepcopy__(self, memo: dict) -> "_Shared":
+        return self
+
+
 @cache
 def register() -> None:
     store = ConfigStore.instance()
+    store.repo = _Shared(store.repo)  # With a hundred pairs, the copies would add seconds to --help.
     for pair in {pair for pairs in PAIRS.values() for pair in pairs}:
         families = families_with(pair)
         implied = {"defaults": [{"override /data": families[0]}]} if len(families) == 1 else {}

@@ -9,6 +9,8 @@ from torch.autograd.function import once_differentiable
 # Phases held at once. On a CPU they should fit the cache.
 CPU_CHUNK = 2**18
 GPU_CHUNK = 2**24
+# Up to this many phases are kept for the backward pass. More are computed again.
+KEPT_PHASES = 2**21
 
 
 def characteristic_function(z: Tensor, frequencies: Tensor) -> Tensor:
@@ -26,10 +28,13 @@ class _Characteristic(torch.autograd.Function):
         ctx.save_for_backward(z, frequencies)
         total = z.new_zeros(2, len(frequencies))
         real, imaginary = total
+        ctx.kept = []
         for chunk in z.split(_chunk_rows(frequencies)):
             phases = chunk @ frequencies.T
             real += phases.cos().sum(0)
-            imaginary += phases.sin_().sum(0)
+            imaginary += phases.sin().sum(0)
+            if len(z) * len(frequencies) <= KEPT_PHASES:
+                ctx.kept.append(phases)
         return total / len(z)
 
     @staticmethod
@@ -45,7 +50,7 @@ class _Characteristic(torch.autograd.Function):
         step = _chunk_rows(frequencies)
         for start in range(0, len(z), step):
             chunk = z[start : start + step]
-            waves = torch.addmm(phi, chunk, frequencies.T).cos_()
+            waves = (ctx.kept[start // step] + phi if ctx.kept else torch.addmm(phi, chunk, frequencies.T)).cos_()
             if grad_z is not None:
                 torch.mm(waves, scaled, out=grad_z[start : start + step])
             if grad_t is not None:

@@ -108,7 +108,7 @@ def take_segments(ptr: Tensor, index: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _power(matrix: SparseMatrix, dense: Tensor, hops: int) -> Tensor:
-    read_often = hops * len(matrix.columns) > 16 * sum(matrix.shape)
+    read_often = hops > 4 or len(matrix.columns) > 100 * sum(matrix.shape)
     if read_often and dense.is_cpu and dense.shape[1] > PANEL_WIDTH and dense.nbytes > CACHE_BYTES:
         return torch.cat([_power(matrix, panel, hops) for panel in dense.split(PANEL_WIDTH, dim=1)], dim=1)
     dense = dense.detach().contiguous()
