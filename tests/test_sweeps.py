@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import runpy
 import sys
 from importlib.resources import files
@@ -10,6 +11,7 @@ from hydra.core.hydra_config import HydraConfig
 
 from gdalab import job
 from gdalab.data import csbm
+from gdalab.data.catalogue import families_with
 from gdalab.reporting.records import read_records
 from tests.helpers import TINY, command
 
@@ -38,7 +40,10 @@ def results(folder):
 
 @pytest.mark.parametrize("name", [name for name in NAMED if not name.endswith("_search")])
 def test_every_named_sweep_is_valid_and_a_dry_run_writes_nothing(sweep, tmp_path, name):
-    count, *jobs = sweep(f"sweep={name} seed=0 dry_run=true").out.splitlines()
+    text = (files("gdalab.sweeps") / f"{name.replace('adalign_table4', 'adalign_table1')}.yaml").read_text()
+    pairs = re.findall(r"[A-Z]\w*_[A-Z]\w*", text)
+    assert all(map(families_with, pairs))
+    count, *jobs = sweep(f"sweep={name} pair={pairs[0]},{pairs[-1]} seed=0 dry_run=true").out.splitlines()
     assert count == f"{len(set(jobs))} jobs"
     assert not list(tmp_path.iterdir())
 

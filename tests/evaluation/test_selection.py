@@ -12,7 +12,7 @@ ONE_HOT = torch.eye(2)[LABELS]
 
 
 def snapshot(target, source=None, held_out=None):
-    data = SimpleNamespace(source=source, target=target, held_out=held_out)
+    data = SimpleNamespace(source=source, target=target, held_out=held_out, adapted=torch.arange(40))
     return Snapshot(lambda outputs: outputs, data, epoch=1)
 
 

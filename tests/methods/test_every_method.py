@@ -31,7 +31,7 @@ def load(task):
 @pytest.mark.parametrize("backbone", options("backbone"))
 @pytest.mark.parametrize("task", TASKS, ids=name)
 def test_learns_with_every_backbone(fit, task, backbone):
-    folder, result = fit(f"{task} backbone={backbone} method.epochs=12 method.lr=0.01 backbone.dropout=0")
+    folder, result = fit(f"{task} backbone={backbone} ++method.warmup_epochs=10 method.lr=0.01 backbone.dropout=0")
     losses = [float(row["loss/source"]) for row in read_csv(folder / "metrics.csv")]
     assert losses[-1] < losses[0]
     assert result["backbone"] == backbone
