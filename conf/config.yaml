@@ -15,7 +15,7 @@ defaults:
 
 pair: null
 seed: 0
-selection: "${tuned:{node: infomax, graph: entropy}}" # The label-free rule that picks the epoch.
+selection: "${tuned:{node: infomax, graph: last}}" # The label-free rule that picks the epoch.
 extra_rules: [] # Costly rules to score as well.
 output_dir: outputs
 progress: true
