@@ -12,18 +12,23 @@ from pathlib import Path
 
 from gdalab.config.compose import compose
 from gdalab.config.settings import build, resolve
-from gdalab.process import importing_torch
+from gdalab.startup import importing_torch
 
 
 def python(*arguments):
     return subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def run_gdalab(words):
-    """The result.json of the real command."""
+def run_sweep(words, multirun=True):
+    """Each result.json of the real command."""
     with tempfile.TemporaryDirectory() as folder:
-        python("-m", "gdalab.run", *words.split(), f"output_dir={folder}", "progress=false", "accelerator=cpu")
-        return json.loads(next(Path(folder).glob("*/result.json")).read_text())
+        fixed = ["-m"] * multirun + [f"output_dir={folder}", "progress=false", "accelerator=cpu"]
+        python("-m", "gdalab.run", *fixed, *words.split())
+        return [json.loads(path.read_text()) for path in Path(folder).glob("*/result.json")]
+
+
+def run_gdalab(words):
+    return run_sweep(words, multirun=False)[0]
 
 
 def run_reference(module, words, epochs):
@@ -41,20 +46,25 @@ def wall_seconds(function, *arguments, repeats=3):
 
 
 def compare(label, words, reference, reference_epochs):
-    """Print a table row. gdalab's time is `fit_seconds` over `epochs`: set-up and evaluation included."""
+    """Print a table row, and return both times an epoch."""
     result = run_gdalab(words)
-    ours = result["fit_seconds"] / result["epochs"]
     theirs, their_memory = run_reference(reference, words, reference_epochs)
+    return print_row(label, result, theirs, their_memory), theirs
+
+
+def print_row(label, result, theirs, their_memory):
+    """gdalab's time, which it returns, is `fit_seconds` over `epochs`: set-up and evaluation included."""
+    ours = result["fit_seconds"] / result["epochs"]
     print(
         f"| {label} | {1000 * ours:,.0f} | {1000 * theirs:,.0f} | {theirs / ours:.1f}x "
         f"| {result['peak_memory_mb']:,} | {their_memory:,} |",
         flush=True,
     )
-    return ours, theirs
+    return ours
 
 
-def print_header():
-    print("| Task | gdalab ms | Reference ms | Ratio | gdalab MB | Reference MB |\n|---|--:|--:|--:|--:|--:|")
+def print_header(other="Reference"):
+    print(f"| Task | gdalab ms | {other} ms | Ratio | gdalab MB | {other} MB |\n|---|--:|--:|--:|--:|--:|")
 
 
 def main(module, count, *words):

@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from benchmarks.harness import python
-from gdalab.process import importing_torch
+from gdalab.startup import importing_torch
 
 EDGES = (1_000, 1_000_000, 10_000_000)
 

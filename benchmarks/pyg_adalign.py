@@ -70,6 +70,7 @@ def epochs(pair, settings):
     target = as_data(pair.target, backbone["target_hops"])
     model = Model(source.num_features, backbone["width"], len(pair.classes), backbone["dropout"])
     sampler = Sampler(method["sampler"], method["frequencies"], backbone["width"], method["frequency_scale"])
+    model, sampler = model.to(source.x.device), sampler.to(source.x.device)
     options = {"lr": method["lr"], "weight_decay": method["weight_decay"]}
     descend = torch.optim.Adam(model.parameters(), **options)
     ascend = torch.optim.Adam(sampler.parameters(), maximize=True, **options)

@@ -1,5 +1,5 @@
 # ${tuned:...} is the authors' value under tuning=paper. Otherwise it is the value given or, from a mapping,
-# the entry for the data family or else for the task level.
+# the entry for the loader, or else for the data family, or else for the task level.
 defaults:
   - shared/hydra
   - _self_
@@ -17,6 +17,9 @@ pair: null
 seed: 0
 selection: "${tuned:{node: infomax, graph: last}}" # The label-free rule that picks the epoch.
 extra_rules: [] # Costly rules to score as well.
+devices: 1 # Processes on each machine: one for each GPU, or a share of the CPU.
+nodes: 1 # Machines.
+precision: 32 # Or bf16.
 output_dir: outputs
 progress: true
 dry_run: false # Show what would run, and stop.

@@ -52,7 +52,9 @@ def make_method(
 
 def _config(method: str | type, backbone: str | type | None, settings: Mapping[str, Any]) -> DictConfig:
     values = {"data.source": None, "data.target": None, **settings}
-    groups = {"data": "files"} | {key: values.pop(key) for key in ("accelerator", "logger", "tuning") if key in values}
+    groups = {"data": "files"} | {
+        key: values.pop(key) for key in ("accelerator", "loader", "logger", "tuning") if key in values
+    }
     for group, choice in {"method": method, "backbone": backbone}.items():
         if isinstance(choice, type):
             groups[group], values[f"{group}._target_"] = "custom", f"{choice.__module__}.{choice.__qualname__}"

@@ -47,8 +47,9 @@ def command_line() -> Iterator[None]:
 
 def summary(folder: Path, result: dict[str, Any]) -> str:
     task = " ".join(filter(None, [result["data"], result["pair"]]))
+    basis = result["settings"]["method"].get("basis")
     lines = [
-        f"{result['method']} ({result['backbone']}) on {task}, seed {result['seed']}, "
+        f"{result['method']} ({result['backbone']}{f', {basis}' if basis else ''}) on {task}, seed {result['seed']}, "
         f"tuning={result['tuning']}: {result['fit_seconds']:.1f} s",
         f"  {'':10}epoch  accuracy  macro-F1",
     ]

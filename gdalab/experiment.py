@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import torch
 from filelock import FileLock
 from omegaconf import DictConfig
 
+from gdalab.capacity import check_capacity
 from gdalab.config.settings import Settings, build, build_method, resolve, target_of
 from gdalab.data.module import PairedData
 from gdalab.data.pair import DomainPair
@@ -20,6 +21,7 @@ from gdalab.evaluation.formats import FAILURE, FORMAT, PREDICTIONS, RESULT, RESU
 from gdalab.evaluation.scoring import Scorer
 from gdalab.evaluation.selection import NEED_HELD_OUT
 from gdalab.methods import Method
+from gdalab.processes import cluster, spawn
 from gdalab.provenance import code_version, environment, peak_memory_mb, run_names
 from gdalab.resume import Resumable
 from gdalab.training import EpochBar, pick_accelerator, train
@@ -34,7 +36,12 @@ SEARCH_MARKS = {"label_free": "search", "target_labels": "search_on_target_label
 def run(config: DictConfig, load: Loader | None = None) -> tuple[Path, dict[str, Any]]:
     """Train, resume or skip, as the run's folder requires; return it and the result. `load` supplies the data."""
     experiment = Experiment.prepare(config, load)
-    folder = experiment.folder
+    folder, settings = experiment.folder, experiment.settings
+    launcher = cluster(settings["devices"], settings["nodes"])
+    if launcher and launcher.global_rank():
+        if not (folder / RESULT).exists():
+            experiment.assist()
+        return folder, read_json(folder / RESULT)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         if (folder / RESULT).exists():
@@ -42,11 +49,21 @@ def run(config: DictConfig, load: Loader | None = None) -> tuple[Path, dict[str,
             return folder, read_json(folder / RESULT)
         (folder / FAILURE).unlink(missing_ok=True)
         try:
-            return folder, experiment.finish()
+            if launcher or settings["devices"] == 1:
+                return folder, experiment.finish()
+            spawn(
+                _take_part, (settings, experiment.pair, folder), settings["devices"], settings["accelerator"] == "gpu"
+            )
+            return folder, read_json(folder / RESULT)
         except Exception as error:
             with suppress(OSError):  # A full disk may be the failure.
                 write_json(folder / FAILURE, experiment.identity() | {"error": f"{type(error).__name__}: {error}"})
             raise
+
+
+def _take_part(rank: int, settings: Settings, pair: DomainPair, folder: Path) -> None:
+    experiment = replace(Experiment.build(settings, pair), folder=folder)
+    experiment.assist() if rank else experiment.finish()
 
 
 @dataclass
@@ -64,7 +81,7 @@ class Experiment:
     def prepare(cls, config: DictConfig, load: Loader | None) -> "Experiment":
         """Build every part, so that any fault shows before a file is written."""
         settings = resolve(config)
-        accelerator = pick_accelerator(settings["accelerator"])
+        accelerator = pick_accelerator(settings["accelerator"], settings["devices"])
         pair = load(settings) if load else build(settings, "data")
         if pair.source.level != config.data.level:  # The defaults follow the level.
             config.data.level = pair.source.level
@@ -76,10 +93,16 @@ class Experiment:
             settings["data"]["source_val"] = SOURCE_VAL_WHEN_NEEDED if needed else 0.0
         if target_of(settings, "method").trains_on_target_labels:
             pair = pair.within_target()
+        return cls.build(settings, pair)
 
+    @classmethod
+    def build(cls, settings: Settings, pair: DomainPair) -> "Experiment":
         torch.manual_seed(settings["seed"])
         method = build_method(settings, pair.source.num_features, len(pair.classes))
+        # Methods with different parts then share their warm-up, seed for seed.
+        torch.manual_seed(settings["seed"] + 2**31)
         data = build(settings, "loader", pair, source_val=settings["data"]["source_val"], seed=settings["seed"])
+        check_capacity(settings, method, data)
         extra_rules = [*settings["extra_rules"], *(["source_val"] if settings["objective"] == "label_free" else [])]
         evaluator = Evaluator(data, Scorer(pair), settings["selection"], extra_rules)
         code = code_version(type(method), type(method.backbone))
@@ -95,7 +118,7 @@ class Experiment:
         with self._logger() as logger:
             resumable = Resumable(folder / RESUME, settings["checkpoint_seconds"])
             callbacks = [evaluator, resumable, *([EpochBar()] if settings["progress"] else [])]
-            train(self.method, self.data, callbacks, settings["accelerator"], logger, resumable.path)
+            train(self.method, self.data, callbacks, settings, logger, resumable.path)
             result = self._result(resumable.seconds)
             run_folder.write_metrics(folder, evaluator.history)
             run_folder.write_checkpoint(folder, evaluator.weights, result["selected"]["epoch"])
@@ -107,7 +130,15 @@ class Experiment:
             if logger:
                 self.method.load_state_dict(evaluator.weights)
                 logger.log_result(result, self.method.cpu().eval(), pair, settings["logger"]["figures"])
+        if settings["devices"] * settings["nodes"] > 1:
+            torch.distributed.barrier()
         return result
+
+    def assist(self) -> None:
+        """The part of every process but the first: train, write nothing, and wait until the result is there."""
+        resumable = Resumable(self.folder / RESUME, self.settings["checkpoint_seconds"])
+        train(self.method, self.data, [resumable], self.settings, None, resumable.path)
+        torch.distributed.barrier()
 
     def identity(self) -> dict[str, Any]:
         settings = self.settings
@@ -140,6 +171,6 @@ class Experiment:
             **self.evaluator.results(),
             "objective": self.evaluator.objective(self.settings["objective"]),
             "parameters": sum(parameter.numel() for parameter in self.method.parameters()),
-            "notes": self.pair.notes,
+            "notes": [*self.pair.notes, *self.method.explain(self.pair.classes)],
             "environment": environment(),
         }

@@ -14,6 +14,7 @@ import torch
 from gdalab.atomic import atomic
 from gdalab.config.settings import build, build_method
 from gdalab.data.graph import Graph
+from gdalab.data.neighbors import sampled
 from gdalab.data.pair import DomainPair
 from gdalab.data.preprocessing import Preprocessing
 from gdalab.data.readers import Input, read
@@ -81,7 +82,11 @@ class Run:
         graph, ids = self._own_target() if data is None else self._read(data, reading)
         graph.is_target = True
         device = torch.device("cuda" if pick_accelerator(accelerator) == "gpu" else "cpu")
-        logits, z = self.method.to(device).infer(graph.to(device))
+        loader = self.result["settings"]["loader"]
+        graph = (
+            sampled(graph, loader["fanout"], loader["batch_size"], device) if "fanout" in loader else graph.to(device)
+        )
+        logits, z = self.method.to(device).infer(graph, embeddings)
         if not logits.isfinite().all():
             raise GdalabError("the predictions are not finite: some features are far outside the training range")
         return Predictions(ids, self.classes, logits.softmax(1).cpu(), z.cpu() if embeddings else None)

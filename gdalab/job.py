@@ -13,7 +13,7 @@ from omegaconf import DictConfig, OmegaConf
 from gdalab.config.settings import build, resolve
 from gdalab.console import command_line, summary
 from gdalab.errors import GdalabError
-from gdalab.process import importing_torch
+from gdalab.startup import importing_torch
 
 
 def job(config: DictConfig) -> float | None:
@@ -32,10 +32,12 @@ def job(config: DictConfig) -> float | None:
                 print(OmegaConf.to_yaml(settings))
                 return None
         with importing_torch():
+            from lightning.pytorch.utilities import rank_zero_only
+
             from gdalab.experiment import run
 
         folder, result = run(config, lambda settings: _load(json.dumps(settings["data"] | {"source_val": None})))
-        print(summary(folder, result), flush=True)
+        rank_zero_only(print)(summary(folder, result), flush=True)
         gc.collect()  # A trainer and its model refer to each other.
         if config.objective and result["objective"] is None:
             raise GdalabError("objective=target_labels needs a target with labels")

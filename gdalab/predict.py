@@ -8,7 +8,7 @@ from omegaconf import DictConfig
 from gdalab.config.register import CONFIG_MODULE
 from gdalab.console import command_line, launch
 from gdalab.errors import GdalabError
-from gdalab.process import importing_torch
+from gdalab.startup import importing_torch
 
 
 @hydra.main(f"pkg://{CONFIG_MODULE}", "predict", version_base="1.3")

@@ -1,4 +1,4 @@
-# ADAlign's Table 1 (Micro-F1), with the default settings and source-only beside the authors' presets.
+# ADAlign's Table 1 (Micro-F1), with the baselines, and the default settings beside the authors' presets.
 hydra:
   sweeper:
     params:
@@ -7,5 +7,7 @@ hydra:
     grids:
       - { method: adalign, tuning: "paper,default" }
       - { method: source_only, backbone: "gcn,gat,gin" }
+      - { method: &baselines "dane,udagcn,adagcn,strurw,sagda,grade,pairalign,graphalign,a2gnn,tdss,dgsda,gaa,hgda" }
       - { method: adalign, tuning: "paper,default", data: blog, pair: "B1_B2,B2_B1" }
       - { method: source_only, backbone: "gcn,gat,gin", data: blog, pair: "B1_B2,B2_B1" }
+      - { method: *baselines, data: blog, pair: "B1_B2,B2_B1" }

@@ -1,4 +1,4 @@
-# SLOGAN's Table 4 (Letter), with its source-only rows.
+# SLOGAN's Table 4 (Letter), with its baselines.
 hydra:
   sweeper:
     params:
@@ -7,3 +7,4 @@ hydra:
     grids:
       - { method: slogan, tuning: "paper,default" }
       - { method: source_only, backbone: "gcn,gin,gat,sage" }
+      - { method: "meanteacher,infograph,dann,toalign,dua,daregram,coco,mtdf" }

@@ -1,7 +1,10 @@
 import csv
 import os
+import pkgutil
+import re
 import subprocess
 import sys
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -9,6 +12,8 @@ import pytest
 import torch
 from hypothesis import strategies as st
 
+from gdalab.config.compose import compose
+from gdalab.config.settings import build, resolve
 from gdalab.data.graph import Graph
 
 TINY = "data.nodes=60 data.target_nodes=45 data.features=6 backbone.width=8 method.epochs=4"
@@ -21,6 +26,29 @@ def options(group):
 
 def _yaml_names(group):
     return (f.name.removesuffix(".yaml") for f in (files("gdalab.conf") / group).iterdir() if f.is_file())
+
+
+@cache
+def tasks():
+    """A tiny run of each method at each level that it takes."""
+    found = []
+    for name in options("method"):
+        text = (files("gdalab.conf") / f"method/{name}.yaml").read_text()
+        method = pkgutil.resolve_name(re.search(r"_target_: (\S+)", text)[1])
+        for level, data in {"node": TINY, "graph": TINY_SET}.items():
+            if method.only_level is None or method.only_level[0] == level:
+                warms_up = name != "auto" and (level == "graph" or "warmup_epochs" in text)
+                extra = ["++method.warmup_epochs=2"] * warms_up + ["method.start=1 method.every=2"] * ("every:" in text)
+                found.append(" ".join([f"method={name}", data, *extra]))
+    return found
+
+
+def task_name(task):
+    return task.split()[0].removeprefix("method=") + ("-graph" if "motifs" in task else "-node")
+
+
+def load(task):
+    return build(resolve(compose(task.split())), "data")
 
 
 def needs(*names):

@@ -1,6 +1,6 @@
 """Encoders from a graph to one embedding per item."""
 
 from gdalab.backbones.base import Backbone
-from gdalab.backbones.stacks import GAT, GCN, GIN, MLP, SAGE, Prop
+from gdalab.backbones.stacks import GAT, GCN, GIN, MLP, SAGE, Prop, Stack
 
-__all__ = ["GAT", "GCN", "GIN", "MLP", "SAGE", "Backbone", "Prop"]
+__all__ = ["GAT", "GCN", "GIN", "MLP", "SAGE", "Backbone", "Prop", "Stack"]

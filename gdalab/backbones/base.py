@@ -14,6 +14,8 @@ class Backbone(nn.Module):
     `readout` pools each graph of a set; it is None at node level.
     """
 
+    only_for: str | None = None
+
     @checked
     def __init__(self, width: Count, *, readout: ReadoutName | None = None, head_dropout: ShareBelowOne = 0.3) -> None:
         super().__init__()
@@ -24,7 +26,9 @@ class Backbone(nn.Module):
         raise NotImplementedError
 
     def forward(self, graph: Graph) -> Tensor:
-        h = self.embed_nodes(graph)
+        return self.pool(self.embed_nodes(graph), graph)
+
+    def pool(self, h: Tensor, graph: Graph) -> Tensor:
         return readout(h, graph.ptr, self.readout) if self.readout and graph.ptr is not None else h
 
     def make_head(self, num_classes: int) -> nn.Module:

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.utils import softmax
 
-from gdalab.data.graph import Features, Graph
+from gdalab.data.features import Features
+from gdalab.data.graph import Graph
 from gdalab.ops.replay import Replay
 from gdalab.ops.sparse import SparseMatrix
 

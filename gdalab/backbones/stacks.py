@@ -15,7 +15,10 @@ from gdalab.ops.dropout import relu_dropout_
 
 
 class Stack(Backbone):
-    """`depth` times H <- Norm(Dropout(ReLU(layer(H, graph)))), starting from the features."""
+    """`depth` times H <- Norm(Dropout(ReLU(layer(H, graph)))), starting from the features.
+
+    With `linear_output` the last layer has neither ReLU nor dropout.
+    """
 
     @checked
     def __init__(
@@ -27,18 +30,28 @@ class Stack(Backbone):
         depth: Count = 2,
         dropout: ShareBelowOne = 0.0,
         batch_norm: bool = False,
+        linear_output: bool = False,
         **pooling: Any,
     ) -> None:
         super().__init__(width, **pooling)
-        self.dropout = dropout
+        self.in_features, self.depth, self.dropout, self.linear_output = in_features, depth, dropout, linear_output
         self.layers = nn.ModuleList(make_layer(width if i else in_features, width) for i in range(depth))
         self.norms = nn.ModuleList(nn.BatchNorm1d(width) if batch_norm else nn.Identity() for _ in range(depth))
 
     def embed_nodes(self, graph: Graph) -> Tensor:
-        h: Any = graph.x
-        for layer, norm in zip(self.layers, self.norms, strict=True):
-            h = norm(relu_dropout_(layer(h, graph), self.dropout, self.training))
-        return h
+        return self.embed_layers(graph)[-1]
+
+    def embed_layers(self, graph: Graph) -> list[Tensor]:
+        """Each layer's output, [N, width]."""
+        outputs: list[Any] = [graph.x]
+        for index, layer in enumerate(self.layers):
+            outputs.append(self.activate(index, layer(outputs[-1], graph)))
+        return outputs[1:]
+
+    def activate(self, index: int, h: Tensor) -> Tensor:
+        """All that follows layer `index`. It overwrites h."""
+        linear = self.linear_output and index == self.depth - 1
+        return self.norms[index](h if linear else relu_dropout_(h, self.dropout, self.training))
 
 
 class Prop(Stack):

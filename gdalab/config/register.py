@@ -1,6 +1,7 @@
 """What gdalab adds to Hydra: the `pair` and `sweep` groups and the `tuned` resolver."""
 
 import csv
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -39,13 +40,20 @@ def register() -> None:
 
 
 def _tuned(default: Any, *, _node_: Node, _root_: DictConfig) -> Any:
-    """The preset for this key under `tuning=paper`; else `default`, or its entry for the family or level."""
+    """The preset for this key under `tuning=paper`; else the default, or its entry for the loader, family or level.
+
+    A method's `backbone_defaults` replace the defaults of those keys that the chosen backbone has.
+    """
+    key = _node_._get_full_key("")
     if _root_.tuning == "paper":
         preset = paper_preset(_root_.method.name, _root_.data.family, _root_.pair)
-        if (key := _node_._get_full_key("")) in preset:
+        if key in preset:
             return preset[key]
-    if isinstance(default, dict):
-        return default[_root_.data.family if _root_.data.family in default else _root_.data.level]
+    if key.startswith("backbone."):
+        default = _root_.get("backbone_defaults", {}).get(key.removeprefix("backbone."), default)
+    if isinstance(default, Mapping):
+        choices = (_root_.loader.name, _root_.data.family, _root_.data.level)
+        return default[next((choice for choice in choices if choice in default), "node")]
     return default
 
 

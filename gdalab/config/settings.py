@@ -3,12 +3,12 @@
 import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from omegaconf import DictConfig, OmegaConf
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
-from gdalab.checks import NonNegative, Seed, ShareBelowOne
+from gdalab.checks import Count, NonNegative, Seed, ShareBelowOne
 from gdalab.config.compose import one_line_errors
 from gdalab.config.register import paper_preset
 from gdalab.data.catalogue import check_pair
@@ -31,6 +31,9 @@ class _TopLevel(BaseModel, coerce_numbers_to_str=True):
     objective: Literal["label_free", "target_labels"] | None
     checkpoint_seconds: NonNegative
     accelerator: Literal["auto", "cpu", "gpu"]
+    devices: Count
+    nodes: Count
+    precision: Annotated[Literal["32", "bf16"], BeforeValidator(str)]
     data: _Data
 
 
@@ -41,6 +44,7 @@ def resolve(config: DictConfig) -> Settings:
         if config.tuning == "paper":
             paper_preset(config.method.name, config.data.family, config.pair)
         settings: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    settings.pop("backbone_defaults", None)
     for section in (settings["method"], settings["backbone"]):
         if not str(section["_target_"]).startswith("gdalab."):  # Results must not pass as a built-in's.
             section["name"] = str(section["_target_"]).rpartition(".")[2].lower()
@@ -50,7 +54,7 @@ def resolve(config: DictConfig) -> Settings:
 
 def build(settings: Settings, section: str, *args: Any, **kwargs: Any) -> Any:
     """Call the section's `_target_` with these arguments and the section's own."""
-    labels = ("_target_", "family", "level", "source_val") if section == "data" else ("_target_", "name")
+    labels = ("_target_", "family", "level", "source_val") if section == "data" else ("_target_", "name", "basis")
     own = {key: value for key, value in settings[section].items() if key not in labels}
     with _naming_the_key(f"{section}."):
         return target_of(settings, section)(*args, **own | kwargs)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
-from typing import Literal
+from typing import Any, TypeVar
 
 import numpy as np
 import scipy.sparse
@@ -14,15 +14,15 @@ import torch
 from torch import Tensor
 from torch_geometric.utils import coalesce, to_undirected
 
+from gdalab.data.features import Features, as_features, take_rows
 from gdalab.ops.operators import OperatorKind, build_operator
+from gdalab.ops.shards import WHOLE, Shard
 from gdalab.ops.sparse import SparseMatrix, take_segments
 
 UNLABELLED = -1
-# Below this share of non-zeros, a sparse product with the features beats the dense one.
-SPARSE_BELOW = 1 / 3
 PART_NODES = 8192
 
-Features = Tensor | SparseMatrix
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -40,6 +40,12 @@ class Operators:
     def derive(self, change: Callable[[SparseMatrix], SparseMatrix]) -> Operators:
         return Operators(partial(self._changed, change))
 
+    def ready_like(self, other: Operators) -> Operators:
+        """Build now the kinds that `other` has needed, so that a training step does not have to."""
+        for kind in other.built:
+            self(kind)
+        return self
+
     def _changed(self, change: Callable[[SparseMatrix], SparseMatrix], kind: OperatorKind) -> SparseMatrix:
         return change(self(kind))
 
@@ -53,6 +59,9 @@ class Graph:
     y: a class per item, UNLABELLED where unknown. None on the target that a method receives.
     ptr: for a set, [G + 1] boundaries: graph g owns the nodes ptr[g]:ptr[g + 1].
     is_target: lets a backbone treat the domains differently.
+    seeds: in a sampled subgraph, the items are its first `seeds` nodes, and the rest are their surroundings.
+    shard: where the items lie in a batch that several processes share.
+    in_parts: if the graph is too large for one pass, yields sampled subgraphs that cover it.
     """
 
     x: Features
@@ -60,6 +69,10 @@ class Graph:
     y: Tensor | None = None
     ptr: Tensor | None = None
     is_target: bool = False
+    seeds: int | None = None
+    shard: Shard = WHOLE
+    in_parts: Callable[[], Iterator[Graph]] | None = None
+    _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def from_edges(
@@ -89,7 +102,11 @@ class Graph:
 
     @property
     def num_items(self) -> int:
-        return self.num_nodes if self.ptr is None else len(self.ptr) - 1
+        return (self.seeds or self.num_nodes) if self.ptr is None else len(self.ptr) - 1
+
+    @property
+    def device(self) -> torch.device:
+        return (self.x.values if isinstance(self.x, SparseMatrix) else self.x).device
 
     @property
     def level(self) -> str:
@@ -108,31 +125,57 @@ class Graph:
             raise AttributeError("this graph has no labels: the target's never reach a method")
         return self.y
 
-    def take(self, index: Tensor) -> Graph:
-        """These graphs of a set. Their operators are cut from the set's, so nothing is normalised again."""
-        if self.ptr is None:
-            raise TypeError("only a set of graphs can be cut into batches")
-        ptr, nodes = take_segments(self.ptr, index)
-        x = self.x.take_rows(nodes) if isinstance(self.x, SparseMatrix) else self.x[nodes]
-        operator = self.operator.derive(partial(SparseMatrix.take_blocks, index=nodes))
-        return Graph(x, operator, None if self.y is None else self.y[index], ptr, self.is_target)
-
-    def split(self, count: int) -> Iterator[Graph]:
-        """A set as `count` consecutive pieces of nearly equal size. A slice costs far less than a `take`."""
-        if self.ptr is None:
-            raise TypeError("only a set of graphs can be cut into batches")
-        size, longer = divmod(self.num_items, count)
-        bounds = [piece * size + min(piece, longer) for piece in range(count + 1)]
-        for (first, last), (start, stop) in zip(pairwise(bounds), pairwise(self.ptr[bounds].tolist()), strict=True):
-            x = self.x.slice_rows(start, stop) if isinstance(self.x, SparseMatrix) else self.x[start:stop]
-            operator = self.operator.derive(partial(SparseMatrix.slice_blocks, start=start, stop=stop))
-            y = None if self.y is None else self.y[first:last]
-            yield Graph(x, operator, y, self.ptr[first : last + 1] - start, self.is_target)
+    @property
+    def owners(self) -> Tensor:
+        """For a set, the graph of each node, [N]."""
+        return torch.repeat_interleave(self.boundaries.diff(), output_size=self.num_nodes)
 
     @property
-    def parts(self) -> list[Graph]:
-        """A set in pieces small enough for the cache, for inference. One graph stays whole."""
-        return [self] if self.ptr is None else [*self.split(min(self.num_items, -(-self.num_nodes // PART_NODES)))]
+    def boundaries(self) -> Tensor:
+        """`ptr`, on a graph that must be a set."""
+        if self.ptr is None:
+            raise TypeError("this is one graph, not a set of graphs")
+        return self.ptr
+
+    def at_items(self, rows: Tensor) -> Tensor:
+        """A backbone's output without the rows of a sample's surroundings."""
+        return rows if self.seeds is None else rows[: self.seeds].clone()  # A view would keep all rows alive.
+
+    def derived(self, build: Callable[..., T], *options: Hashable) -> T:
+        """`build(self, *options)`, computed once for this graph."""
+        if (key := (build, *options)) not in self._derived:
+            self._derived[key] = build(self, *options)
+        return self._derived[key]
+
+    def take(self, index: Tensor) -> Graph:
+        """These graphs of a set. Their operators are cut from the set's, so nothing is normalised again."""
+        ptr, nodes = take_segments(self.boundaries, index)
+        operator = self.operator.derive(partial(SparseMatrix.take_blocks, index=nodes)).ready_like(self.operator)
+        return Graph(take_rows(self.x, nodes), operator, None if self.y is None else self.y[index], ptr, self.is_target)
+
+    def split(self, bounds: list[int]) -> Iterator[Graph]:
+        """A set as consecutive pieces, from each bound to the next. They are views, cut with one wait for a GPU."""
+        ptr = self.boundaries
+        starts = ptr[bounds].tolist()
+        xs = self.x.split(starts) if isinstance(self.x, SparseMatrix) else self.x.tensor_split(starts[1:-1])
+        blocks = cache(lambda kind: self.operator(kind).split(starts, blocks=True))
+
+        def block(piece: int, kind: OperatorKind) -> SparseMatrix:
+            return blocks(kind)[piece]
+
+        for piece, (first, last) in enumerate(pairwise(bounds)):
+            operator = Operators(partial(block, piece)).ready_like(self.operator)
+            y = None if self.y is None else self.y[first:last]
+            yield Graph(xs[piece], operator, y, ptr[first : last + 1] - starts[piece], self.is_target)
+
+    @property
+    def parts(self) -> Iterable[Graph]:
+        """The items in order, for inference: a set in pieces small enough for the cache, and one graph whole."""
+        if self.ptr is None:
+            return self.in_parts() if self.in_parts else [self]
+        count = min(self.num_items, -(-self.num_nodes // PART_NODES))
+        size, longer = divmod(self.num_items, count)
+        return self.split([piece * size + min(piece, longer) for piece in range(count + 1)])
 
     def to(self, device: torch.device) -> Graph:
         if device.type == "cpu":
@@ -144,20 +187,3 @@ class Graph:
             y=None if self.y is None else self.y.to(device),
             ptr=None if self.ptr is None else self.ptr.to(device),
         )
-
-
-def as_features(x: np.ndarray | scipy.sparse.sparray) -> Features:
-    """[N, F] values as float32, in the faster layout for their density."""
-    if isinstance(x, np.ndarray):
-        present = x != 0
-        if np.count_nonzero(present) >= SPARSE_BELOW * x.size:
-            return torch.from_numpy(np.ascontiguousarray(x, dtype=np.float32))
-        # Scanning a mask in memory order is several times faster than SciPy's conversion.
-        order: Literal["C", "F"] = "F" if x.flags.f_contiguous else "C"
-        where = np.unravel_index(np.flatnonzero(present.ravel(order)), x.shape, order)
-        x = scipy.sparse.coo_array((x[where], where), shape=x.shape)
-    matrix = scipy.sparse.csr_array(x, dtype=np.float32)
-    if matrix.nnz >= SPARSE_BELOW * matrix.shape[0] * matrix.shape[1]:
-        return torch.from_numpy(matrix.toarray())
-    ptr, columns = (torch.from_numpy(index).long() for index in (matrix.indptr, matrix.indices))
-    return SparseMatrix(ptr, columns, torch.from_numpy(matrix.data), matrix.shape)

@@ -1,8 +1,8 @@
 """The DataModule that pairs a labelled source with an unlabelled target."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, repeat
+from itertools import accumulate, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from gdalab.checks import Count, Seed, ShareBelowOne, checked
 from gdalab.data.graph import UNLABELLED, Graph
 from gdalab.data.pair import DomainPair, hold_out
 from gdalab.errors import GdalabError
+from gdalab.ops.shards import Shard
 
 
 class PairedData(LightningDataModule):
@@ -21,6 +22,7 @@ class PairedData(LightningDataModule):
 
     It keeps no reference to the target's labels. `source_val` is the share of source labels withheld from
     training; they are in `held_out`. `adapted` indexes the target items that training and selection may see.
+    Several processes share each batch, so their number does not change the batches.
     """
 
     @checked
@@ -33,15 +35,35 @@ class PairedData(LightningDataModule):
             raise GdalabError(f"data.source_val={source_val} holds out no label of this source: raise it")
         self.source = replace(pair.source, y=kept)
         self.target = replace(pair.target, y=None, is_target=True)
+        self.labelled = (kept != UNLABELLED).nonzero()[:, 0]
         self.adapted = torch.arange(self.target.num_items) if pair.test is None else (~pair.test).nonzero()[:, 0]
         self.num_features, self.num_classes = pair.source.num_features, len(pair.classes)
         self.batch_size, self.seed = batch_size, seed
 
+    @property
+    def device(self) -> torch.device:
+        return self.trainer.strategy.root_device if self.trainer else torch.device("cpu")
+
+    @property
+    def whole(self) -> bool:
+        """Whether a step sees both domains entirely."""
+        return self.source.level == "node" and not self.source.in_parts
+
+    @property
+    def adapting_steps(self) -> int:
+        """The steps of an epoch that uses both domains."""
+        return 1 if self.whole else self._steps(max(self.labelled, self.adapted, key=len))
+
+    @property
+    def smallest_batch(self) -> int:
+        return min(len(items) // self._steps(items) for items in (self.labelled, self.adapted))
+
     def setup(self, stage: str) -> None:
         """Move both domains to the device, once."""
-        device = self.trainer.strategy.root_device if self.trainer else torch.device("cpu")
-        self.source, self.target = self.source.to(device), self.target.to(device)
-        self.held_out, self.adapted = self.held_out.to(device), self.adapted.to(device)
+        self.source, self.target = self.source.to(self.device), self.target.to(self.device)
+        self.held_out, self.labelled, self.adapted = (
+            index.to(self.device) for index in (self.held_out, self.labelled, self.adapted)
+        )
 
     def train_dataloader(self) -> "Epochs":
         return Epochs(self)
@@ -49,29 +71,39 @@ class PairedData(LightningDataModule):
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         return batch
 
-    def batches(self, epoch: int, adapting: bool = True) -> Iterator[tuple[Graph, Graph]]:
+    def batches(
+        self, epoch: int, adapting: bool = True, rank: int = 0, ranks: int = 1
+    ) -> Iterator[tuple[Graph, Graph]]:
         """One pass over the larger domain, cycling the smaller. The order depends on the seed and epoch alone.
 
         When not `adapting`, it is one pass over the source, and the target is left whole.
         """
-        if self.source.level == "node":
+        if self.whole:
             yield self.source, self.target
             return
-        labelled = (self.source.labels != UNLABELLED).nonzero()[:, 0]
-        steps = self._steps(max(labelled, self.adapted, key=len) if adapting else labelled)
-        sources = self._cycle(self.source, labelled, epoch)
-        targets = self._cycle(self.target, self.adapted, epoch) if adapting else repeat(self.target)
+        steps = self.adapting_steps if adapting else self._steps(self.labelled)
+        sources = self._cycle(self.source, self.labelled, epoch, rank, ranks)
+        targets = self._cycle(self.target, self.adapted, epoch, rank, ranks) if adapting else repeat(self.target)
         yield from islice(zip(sources, targets, strict=True), steps)
 
     def _steps(self, items: Tensor) -> int:
         return -(-len(items) // self.batch_size)
 
-    def _cycle(self, graphs: Graph, items: Tensor, epoch: int) -> Iterator[Graph]:
-        rng = np.random.default_rng([self.seed, epoch, int(graphs is self.target)])
+    def _cycle(self, graph: Graph, items: Tensor, epoch: int, rank: int, ranks: int) -> Iterator[Graph]:
+        rng = np.random.default_rng([self.seed, epoch, int(graph is self.target)])
         while True:
-            shuffled = graphs.take(items[torch.from_numpy(rng.permutation(len(items)))])
-            # Nearly equal sizes: a remainder of a few graphs would upset normalisation and thresholds.
-            yield from shuffled.split(self._steps(items))
+            # Nearly equal sizes: a remainder of a few items would upset normalisation and thresholds.
+            batches = items[torch.from_numpy(rng.permutation(len(items)))].tensor_split(self._steps(items))
+            shared = [batch.tensor_split(ranks) for batch in batches]
+            seed = int(rng.spawn(ranks)[rank].integers(2**31))
+            for pieces, own in zip(shared, self._cut(graph, [pieces[rank] for pieces in shared], seed), strict=True):
+                if ranks > 1:
+                    own.shard = Shard(sum(map(len, pieces[:rank])), sum(map(len, pieces)))
+                yield own
+
+    def _cut(self, graph: Graph, pieces: Sequence[Tensor], seed: int) -> Iterator[Graph]:
+        """One batch for each list of items."""
+        return graph.take(torch.cat([*pieces])).split([0, *accumulate(map(len, pieces))])
 
 
 class Epochs:
@@ -86,4 +118,5 @@ class Epochs:
             return self.data.batches(epoch=0)
         # On resuming, Lightning starts the iterator while `current_epoch` still names the finished epoch.
         epoch = trainer.fit_loop.epoch_progress.current.processed
-        return self.data.batches(epoch, trainer.lightning_module.adapts_in(epoch))
+        adapting = trainer.lightning_module.adapts_in(epoch)
+        return self.data.batches(epoch, adapting, trainer.global_rank, trainer.world_size)

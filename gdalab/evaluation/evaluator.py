@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,7 +13,7 @@ from gdalab.data.graph import UNLABELLED
 from gdalab.data.module import PairedData
 from gdalab.errors import GdalabError
 from gdalab.evaluation.scoring import METRICS, Scorer
-from gdalab.evaluation.selection import ALWAYS_SCORED, NEED_HELD_OUT, RULES, Snapshot
+from gdalab.evaluation.selection import ALWAYS_SCORED, NEED_EMBEDDINGS, NEED_HELD_OUT, RULES, Snapshot
 
 
 class Evaluator(Callback):
@@ -52,7 +53,8 @@ class Evaluator(Callback):
             logger.log_metrics(logged, step=epoch)
 
     def _evaluate(self, method: Any, epoch: int) -> dict[str, float]:
-        snapshot = Snapshot(method.infer, self.data, epoch)
+        embeddings = any(rule in NEED_EMBEDDINGS for rule in self.rules)
+        snapshot = Snapshot(partial(method.infer, embeddings=embeddings), self.data, epoch)
         probabilities = snapshot.whole_target[0].cpu()
         if probabilities.sum().isnan():
             raise GdalabError(f"the predictions are not finite after epoch {epoch}: try a lower method.lr")

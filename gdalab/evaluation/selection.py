@@ -17,7 +17,10 @@ SAMPLE_SIZE = 2000
 
 @dataclass
 class Snapshot:
-    """The model's outputs after one epoch, each computed when a rule first asks for it."""
+    """The model's outputs after one epoch, each computed when a rule first asks for it.
+
+    The embeddings have no columns unless a rule in NEED_EMBEDDINGS is scored.
+    """
 
     model: Callable[[Graph], tuple[Tensor, Tensor]]
     data: PairedData
@@ -118,3 +121,4 @@ RULES: dict[str, Callable[[Snapshot], float]] = {
 }
 ALWAYS_SCORED = ("last", "entropy", "infomax", "bnm")
 NEED_HELD_OUT = ("source_val", "importance_weighted")
+NEED_EMBEDDINGS = ("class_ami", "importance_weighted")

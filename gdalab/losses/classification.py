@@ -21,3 +21,13 @@ def cross_entropy(logits: Tensor, labels: Tensor, balanced: bool = False) -> Ten
         weight, terms = None, (labels != UNLABELLED).sum()
     total = nn.functional.cross_entropy(logits, labels, weight, ignore_index=UNLABELLED, reduction="sum")
     return total / terms.clamp_min(1)
+
+
+def entropy_terms(logits: Tensor) -> Tensor:
+    """-p log p, [B, C]. A row's sum is its entropy."""
+    log_p = logits.log_softmax(1)
+    return -log_p.exp() * log_p
+
+
+def mean_entropy(logits: Tensor) -> Tensor:
+    return entropy_terms(logits).sum() / len(logits)

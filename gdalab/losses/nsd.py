@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from gdalab.ops.characteristic import characteristic_function
+from gdalab.ops.shards import WHOLE, Shard
 
 
 def amplitude_and_phase(source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
@@ -16,10 +17,18 @@ def amplitude_and_phase(source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]
     return amplitude, phase
 
 
-def nsd(source: Tensor, target: Tensor, frequencies: Tensor, kappa: float) -> Tensor:
-    """mean_m sqrt(kappa amplitude(t_m) + (1 - kappa) phase(t_m)), for [N_s, D], [N_t, D] and t [M, D]."""
+def nsd(
+    source: Tensor, target: Tensor, frequencies: Tensor, kappa: float, shards: tuple[Shard, Shard] = (WHOLE, WHOLE)
+) -> Tensor:
+    """mean_m sqrt(kappa amplitude(t_m) + (1 - kappa) phase(t_m)), for [N_s, D], [N_t, D] and t [M, D].
+
+    Each characteristic function is averaged over all processes before anything non-linear is applied to it.
+    """
     amplitude, phase = amplitude_and_phase(
-        characteristic_function(source, frequencies), characteristic_function(target, frequencies)
+        *(
+            shard.mean(characteristic_function(z, frequencies), len(z))
+            for z, shard in zip((source, target), shards, strict=True)
+        )
     )
     squared = torch.lerp(phase, amplitude, kappa)
     # The root's slope is infinite at 0: take the subgradient 0 there.

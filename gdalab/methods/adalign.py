@@ -21,6 +21,8 @@ class ADAlign(Method):
     align_weight is lambda, kappa the amplitude's share, and frequencies the number M of distinct ones.
     """
 
+    scales_out = True
+
     @checked
     def __init__(
         self,
@@ -41,8 +43,8 @@ class ADAlign(Method):
     def loss(self, source: Graph, target: Graph) -> Tensor:
         logits, z_source = self(source)
         # Lambda scales the encoder's gradient alone, so one backward pass serves both players.
-        z_source, z_target = (scale_gradient(z, self.align_weight) for z in (z_source, self.backbone(target)))
-        discrepancy = nsd(z_source, z_target, self.sampler(self.device), self.kappa)
+        z_source, z_target = (scale_gradient(z, self.align_weight) for z in (z_source, self.embed(target)))
+        discrepancy = nsd(z_source, z_target, self.sampler(self.device), self.kappa, (source.shard, target.shard))
         return self.source_loss(logits, source) + self.track("loss/align", discrepancy)
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:

@@ -5,6 +5,8 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from gdalab.ops.shards import agreed
+
 SamplerName = Literal["mixture", "direct", "random", "low", "high"]
 
 RADII = {"low": (1.0, 10.0), "high": (10.0, 20.0)}
@@ -30,9 +32,9 @@ class Sampler(nn.Module):
                 self.network.append(activation)
 
     def forward(self, device: torch.device) -> Tensor:
-        t = self.network(torch.randn(self.shape, device=device))
+        t = self.network(agreed(torch.randn(self.shape, device=device)))
         if self.kind == "mixture":
-            t = t * torch.randn_like(t)
+            t = t * agreed(torch.randn_like(t))
         elif self.kind in RADII:
-            t = nn.functional.normalize(t) * t.new_empty(len(t), 1).uniform_(*RADII[self.kind])
+            t = nn.functional.normalize(t) * agreed(t.new_empty(len(t), 1).uniform_(*RADII[self.kind]))
         return self.scale * t

@@ -1,5 +1,6 @@
 """SLOGAN: a causal and a spurious part of each graph embedding, pseudo-labels, and swaps across domains."""
 
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -10,12 +11,12 @@ from gdalab.backbones import Backbone
 from gdalab.backbones.base import GraphHead
 from gdalab.checks import NonNegative, Share, checked
 from gdalab.data.graph import Graph
-from gdalab.errors import GdalabError
 from gdalab.losses.classification import cross_entropy, one_hot
 from gdalab.losses.information import club, cross_covariance, donsker_varadhan, empirical_joint, info_nce
 from gdalab.losses.pseudo_labels import confident_labels
 from gdalab.methods.base import Method
 from gdalab.ops.dropout import relu_dropout_
+from gdalab.ops.shards import WHOLE
 
 
 class SLOGAN(Method):
@@ -25,6 +26,8 @@ class SLOGAN(Method):
     off L_target, L_dis and L_inv, as in the paper's Table 5.
     """
 
+    only_level = ("graph", "it splits the hidden layer of the graph classifier")
+    scales_out = True
     head: GraphHead
 
     @checked
@@ -42,27 +45,28 @@ class SLOGAN(Method):
         intervene: bool = True,
         **training: Any,
     ) -> None:
-        if backbone.readout is None:
-            raise GdalabError("slogan classifies whole graphs; for nodes choose adalign or source_only")
         super().__init__(backbone, num_classes, **training)
         self.gamma, self.eta, self.beta, self.tau = gamma, eta, beta, tau
         self.target_loss, self.disentangle, self.intervene = target_loss, disentangle, intervene
         width = backbone.width
-        with torch.random.fork_rng([]):  # Then the warm-up is exactly source_only's, seed for seed.
-            self.spurious = nn.Linear(width, width)
-            self.label_critic = nn.Linear(width, num_classes, bias=False)
-            self.embedding_critic = nn.Linear(width, width, bias=False)
-            self.generator = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, width))
-            self.posterior = nn.Linear(width, num_classes)
+        self.spurious = nn.Linear(width, width)
+        self.label_critic = nn.Linear(width, num_classes, bias=False)
+        self.embedding_critic = nn.Linear(width, width, bias=False)
+        self.generator = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, width))
+        self.posterior = nn.Linear(width, num_classes)
 
     def split(self, graph: Graph) -> tuple[Tensor, Tensor, Tensor]:
-        """The embeddings z, their causal part and their spurious part, [B, D] each."""
-        z = self.backbone(graph)
+        """The embeddings z, their causal part and their spurious part, [B, D] each.
+
+        B counts the graphs of all processes, as the thresholds and the bounds couple a whole batch.
+        """
+        z = graph.shard.joined(self.backbone(graph))
         return z, self.head.hidden(z).relu_(), self.spurious(z).relu_()
 
     def loss(self, source: Graph, target: Graph) -> Tensor:
         z, causal, spurious = map(torch.cat, zip(self.split(source), self.split(target), strict=True))
-        count = source.num_items
+        labels = source.shard.joined(source.labels)
+        count = len(labels)
         logits = self.head.output(relu_dropout_(causal.clone(), self.head.dropout, self.training))
         with torch.no_grad():
             pseudo = confident_labels(self.head.output(causal[count:]).softmax(1), self.tau)
@@ -71,11 +75,11 @@ class SLOGAN(Method):
             # A fixed goal of unit scale: otherwise shrinking z would pay, and eta would depend on the readout.
             goal = z / z.square().mean().sqrt().clamp_min(1e-12)
 
-        loss = self.source_loss(logits[:count], source)
+        loss = self.source_loss(logits[:count], replace(source, y=labels, shard=WHOLE))
         if self.target_loss:
             loss = loss + self.track("loss/target", cross_entropy(logits[count:], pseudo))
         if self.disentangle:
-            joint = empirical_joint(torch.cat([source.labels, pseudo]), logits.shape[1])
+            joint = empirical_joint(torch.cat([labels, pseudo]), logits.shape[1])
             loss = loss + self.gamma * self.disentanglement(causal, spurious, goal, joint)
             loss = loss + self.posterior_loss(spurious, joint)
         if self.intervene:
@@ -108,5 +112,4 @@ class SLOGAN(Method):
         return reconstruction + self.track("loss/swap", F.mse_loss(recombined, goal[:count]))
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
-        model = [parameter for name, parameter in self.named_parameters() if not name.startswith("posterior.")]
-        return [self.adam(model), self.adam(self.posterior.parameters())]
+        return [self.adam(self.parameters_outside(self.posterior)), self.adam(self.posterior.parameters())]

@@ -7,6 +7,7 @@ class SourceOnly(Method):
     """Cross-entropy on the source."""
 
     adapts = False
+    scales_out = True
 
 
 class TargetOnly(SourceOnly):

@@ -15,7 +15,9 @@ KEPT_PHASES = 2**21
 
 def characteristic_function(z: Tensor, frequencies: Tensor) -> Tensor:
     """Psi(t_m) = mean_n exp(i t_m . z_n) for z [N, D] and t [M, D], as [2, M]: real and imaginary parts."""
-    return _Characteristic.apply(z, frequencies)
+    precise = torch.promote_types(z.dtype, torch.float32)  # A phase in bfloat16 is off by up to 0.4%.
+    with torch.autocast(z.device.type, enabled=False):
+        return _Characteristic.apply(z.to(precise), frequencies.to(precise))
 
 
 def _chunk_rows(frequencies: Tensor) -> int:

@@ -33,3 +33,17 @@ def build_operator(edge_index: Tensor, weight: Tensor, num_nodes: int, kind: Ope
         and torch.allclose(matrix.values, mirror.values, rtol=4 * torch.finfo(weight.dtype).eps, atol=0)
     )
     return matrix
+
+
+def normalised(matrix: SparseMatrix, degree: Tensor | None = None) -> SparseMatrix:
+    """D^-1/2 A D^-1/2, with D the row sums unless given. A zero degree gives a zero factor."""
+    factor = (matrix.row_sums() if degree is None else degree).rsqrt().nan_to_num(posinf=0)
+    return matrix.with_values(matrix.values * (factor[matrix.rows] * factor[matrix.columns]), matrix.symmetric)
+
+
+def added_loops(edges: SparseMatrix) -> Tensor:
+    """[N]: 1 where the `gcn` operator adds a loop to these `sum` edges, else 0."""
+    own = edges.values.new_zeros(edges.shape[0]).index_add_(
+        0, edges.rows, (edges.rows == edges.columns).to(edges.values)
+    )
+    return 1 - own

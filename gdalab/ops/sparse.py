@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
+import scipy.sparse
 import torch
 from torch import Tensor
 
@@ -33,6 +35,12 @@ class SparseMatrix:
         order = torch.argsort(rows * shape[1] + columns)
         return cls(offsets(torch.bincount(rows, minlength=shape[0])), columns[order], values[order], shape)
 
+    @classmethod
+    def from_scipy(cls, matrix: scipy.sparse.sparray, symmetric: bool = False) -> SparseMatrix:
+        matrix = scipy.sparse.csr_array(matrix, dtype="float32")
+        ptr, columns = (torch.from_numpy(index).long() for index in (matrix.indptr, matrix.indices))
+        return cls(ptr, columns, torch.from_numpy(matrix.data), matrix.shape, symmetric)
+
     @cached_property
     def rows(self) -> Tensor:
         """The row of each stored value, [E]."""
@@ -44,7 +52,31 @@ class SparseMatrix:
 
     @cached_property
     def _transposed(self) -> SparseMatrix:
-        return SparseMatrix.from_entries(self.columns, self.rows, self.values, self.shape[::-1])
+        ptr, columns, order = self._transposition
+        return SparseMatrix(ptr, columns, self.values[order], self.shape[::-1])
+
+    @cached_property
+    def _transposition(self) -> tuple[Tensor, Tensor, Tensor]:
+        """The transpose's `ptr` and `columns`, and where its values come from."""
+        order = self.columns.argsort(stable=True)
+        counts = self.ptr.new_zeros(self.shape[1]).index_add_(0, self.columns, torch.ones_like(self.columns))
+        return offsets(counts), self.rows[order], order
+
+    def with_values(self, values: Tensor, symmetric: bool = False) -> SparseMatrix:
+        """The same pattern with other [E] values. The work of transposing the pattern is shared."""
+        changed = SparseMatrix(self.ptr, self.columns, values, self.shape, symmetric)
+        changed.rows = self.rows
+        if not symmetric:
+            changed._transposition = self._transposition
+        return changed
+
+    def row_sums(self) -> Tensor:
+        return self.values.new_zeros(self.shape[0]).index_add_(0, self.rows, self.values)
+
+    def to_scipy(self) -> scipy.sparse.csr_array:
+        return scipy.sparse.csr_array(
+            tuple(part.cpu().numpy() for part in (self.values, self.columns, self.ptr)), self.shape
+        )
 
     def to(self, device: torch.device) -> SparseMatrix:
         return replace(self, ptr=self.ptr.to(device), columns=self.columns.to(device), values=self.values.to(device))
@@ -61,18 +93,15 @@ class SparseMatrix:
         columns = taken.columns + shift[taken.rows]
         return SparseMatrix(taken.ptr, columns, taken.values, (len(index), len(index)), self.symmetric)
 
-    def slice_rows(self, start: int, stop: int) -> SparseMatrix:
-        """`take_rows` for a range, without copying."""
-        ptr = self.ptr[start : stop + 1]
-        first, last = int(ptr[0]), int(ptr[-1])
-        return SparseMatrix(
-            ptr - first, self.columns[first:last], self.values[first:last], (stop - start, self.shape[1])
-        )
-
-    def slice_blocks(self, start: int, stop: int) -> SparseMatrix:
-        """`take_blocks` for a range."""
-        rows = self.slice_rows(start, stop)
-        return SparseMatrix(rows.ptr, rows.columns - start, rows.values, (stop - start,) * 2, self.symmetric)
+    def split(self, bounds: list[int], blocks: bool = False) -> list[SparseMatrix]:
+        """The rows from each bound to the next or, with `blocks`, those diagonal blocks."""
+        pieces = []
+        for (start, stop), (first, last) in zip(pairwise(bounds), pairwise(self.ptr[bounds].tolist()), strict=True):
+            columns = self.columns[first:last] - start if blocks else self.columns[first:last]
+            shape = (stop - start, stop - start if blocks else self.shape[1])
+            ptr = self.ptr[start : stop + 1] - first
+            pieces.append(SparseMatrix(ptr, columns, self.values[first:last], shape, blocks and self.symmetric))
+        return pieces
 
     def to_dense(self) -> Tensor:
         dense = self.values.new_zeros(self.shape)
@@ -83,14 +112,14 @@ class SparseMatrix:
 
     def propagate(self, dense: Tensor, hops: int) -> Tensor:
         """A^hops H for H of shape [C, D], as one autograd node that saves no activation."""
-        return _Propagate.apply(dense, self, hops) if hops else dense
+        return _Propagate.apply(dense.to(self.values.dtype), self, hops) if hops else dense
 
     def weighted_product(self, values: Tensor, dense: Tensor) -> Tensor:
         """A H with A's stored values replaced by `values` [E]; differentiable in both arguments."""
         # A weighted bag of embeddings is a CSR product, and its kernel is twice as fast as torch.sparse's.
-        return torch.embedding_bag(dense, self.columns, self.ptr, per_sample_weights=values, include_last_offset=True)[
-            0
-        ]
+        dense, values = dense.to(self.values.dtype), values.to(self.values.dtype)  # Never in half precision.
+        bags = torch.embedding_bag(dense, self.columns, self.ptr, per_sample_weights=values, include_last_offset=True)
+        return bags[0]
 
 
 def offsets(counts: Tensor) -> Tensor:

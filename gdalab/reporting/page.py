@@ -7,13 +7,13 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader
 
 from gdalab import __version__
-from gdalab.process import importing_torch
 from gdalab.reporting.plotting import Plot
 from gdalab.reporting.records import Record, write_compact
 from gdalab.reporting.studies import Study, organise
 from gdalab.reporting.sweep_figures import study_figures
 from gdalab.reporting.table import Table
 from gdalab.reporting.tables import study_tables
+from gdalab.startup import importing_torch
 
 # The page opens with these; the others unfold.
 LEADING_TABLES = ("summary", "selected-accuracy", "gain", "regret")

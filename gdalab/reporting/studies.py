@@ -93,7 +93,8 @@ def _study(data: dict[str, Any], variants: list[Variant]) -> Study:
     for kind in {variant.kind for variant in variants}:
         same = [variant for variant in variants if variant.kind == kind]
         method, backbone, tuning = kind
-        name = f"{method} ({backbone})" + ("" if tuning == "default" else f" tuning={tuning}")
+        parts = filter(None, [backbone, same[0].settings.get("method.basis")])
+        name = f"{method} ({', '.join(parts)})" + ("" if tuning == "default" else f" tuning={tuning}")
         for variant, changes in zip(same, _differences([variant.settings for variant in same]), strict=True):
             variant.label = " ".join([name, *changes])
     for variant in variants:

@@ -29,7 +29,7 @@ def test_a_batch_equals_its_graphs_normalised_alone(cases, data, kind, sparse):
     h = torch.randn(len(expected), 2, dtype=torch.float64, requires_grad=True)
     assert_same_value_and_gradient(batch.operator(kind) @ h, expected @ h, h)
     assert np.array_equal(batch.x.to_dense(), np.vstack([x[ptr[i] : ptr[i + 1]] for i in index]))
-    pieces = list(batch.split(data.draw(st.integers(1, len(index)))))
+    pieces = list(batch.split(sorted({0, len(index), *data.draw(st.sets(st.integers(0, len(index))))})))
     torch.testing.assert_close(torch.block_diag(*(piece.operator(kind).to_dense() for piece in pieces)), expected)
     assert torch.equal(torch.cat([piece.x.to_dense() for piece in pieces]), batch.x.to_dense())
     assert batch.ptr.diff().tolist() == [len(blocks[i]) for i in index]
@@ -47,7 +47,7 @@ def test_inference_in_parts_equals_one_pass(monkeypatch):
     monkeypatch.setattr(graph_module, "PART_NODES", 150)
     target = motifs(graphs=30).target
     method = SourceOnly(GCN(6, width=8, batch_norm=True, readout="max"), 2).eval()
-    assert len(target.parts) > 1
+    assert len([*target.parts]) > 1
     torch.testing.assert_close(method.infer(target), method(target))
 
 

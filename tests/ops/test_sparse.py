@@ -4,7 +4,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gdalab.data.graph import as_features
+from gdalab.data.features import as_features
 from gdalab.ops import sparse
 from tests.helpers import assert_same_value_and_gradient, dense_operator, graphs
 

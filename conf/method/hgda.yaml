@@ -1,0 +1,14 @@
+# @package _global_
+defaults:
+  - shared/schedule
+
+backbone_defaults:
+  width: 64
+  depth: { node: 2, citation: 3 }
+
+method:
+  _target_: gdalab.methods.node.hgda.HGDA
+  name: hgda
+  epochs: 50
+  align_weight: 0.01
+  target_weight: 0.01

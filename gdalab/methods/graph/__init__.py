@@ -1,0 +1,1 @@
+"""The baselines of the SLOGAN paper. Those that read only embeddings work at both levels."""
