@@ -14,7 +14,6 @@ from lightning.pytorch.plugins.environments import (
     SLURMEnvironment,
     TorchElasticEnvironment,
 )
-from lightning.pytorch.utilities import rank_zero_only
 
 from gdalab.errors import GdalabError
 
@@ -59,7 +58,6 @@ def _join(
     """The processes meet through a file and talk on loopback, so no port is open to the network."""
     loopback = socket.if_indextoname(1)
     os.environ.update(LOCAL_RANK=str(rank), NODE_RANK="0", GLOO_SOCKET_IFNAME=loopback, NCCL_SOCKET_IFNAME=loopback)
-    rank_zero_only.rank = rank
     torch.set_num_threads(threads)
     store = (folder / "store").as_uri()
     torch.distributed.init_process_group("nccl" if gpu else "gloo", store, world_size=devices, rank=rank)

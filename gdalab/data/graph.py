@@ -12,10 +12,9 @@ import numpy as np
 import scipy.sparse
 import torch
 from torch import Tensor
-from torch_geometric.utils import coalesce, to_undirected
 
 from gdalab.data.features import Features, as_features, take_rows
-from gdalab.ops.operators import OperatorKind, build_operator
+from gdalab.ops.operators import OperatorKind, adjacency, build_operator
 from gdalab.ops.shards import WHOLE, Shard
 from gdalab.ops.sparse import SparseMatrix, take_segments
 
@@ -31,6 +30,11 @@ class Operators:
 
     build: Callable[[OperatorKind], SparseMatrix]
     built: dict[OperatorKind, SparseMatrix] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, edge_index: Tensor, weight: Tensor | None, num_nodes: int, directed: bool = False) -> Operators:
+        weight = torch.ones(edge_index.shape[1], device=edge_index.device) if weight is None else weight
+        return cls(partial(build_operator, adjacency(edge_index, weight, num_nodes, directed)))
 
     def __call__(self, kind: OperatorKind) -> SparseMatrix:
         if kind not in self.built:
@@ -86,11 +90,7 @@ class Graph:
         directed: bool = False,
     ) -> Graph:
         """`edge_index` is [2, E]. A repeated edge counts once, with its largest weight."""
-        num_nodes = x.shape[0]
-        weight = torch.ones(edge_index.shape[1]) if weight is None else weight
-        tidy = coalesce if directed else to_undirected
-        edge_index, weight = tidy(edge_index, weight, num_nodes, reduce="max")
-        return cls(as_features(x), Operators(partial(build_operator, edge_index, weight, num_nodes)), y, ptr)
+        return cls(as_features(x), Operators.of(edge_index, weight, x.shape[0], directed), y, ptr)
 
     @property
     def num_nodes(self) -> int:
@@ -115,8 +115,8 @@ class Graph:
     @property
     def edge_index(self) -> Tensor:
         """[2, E] senders and receivers, as PyG's layers take them."""
-        adjacency = self.operator("sum")
-        return torch.stack([adjacency.columns, adjacency.rows])
+        edges = self.operator("sum")
+        return torch.stack([edges.columns, edges.rows])
 
     @property
     def labels(self) -> Tensor:

@@ -1,13 +1,11 @@
 """Graphons of sets of graphs: mean adjacency matrices, with each graph's nodes in order of falling degree."""
 
 from dataclasses import replace
-from functools import partial
 
 import torch
 from torch import Tensor
 
 from gdalab.data.graph import Graph, Operators
-from gdalab.ops.operators import build_operator
 
 GRAPHON_NODES = 100
 
@@ -37,9 +35,8 @@ def redrawn(graphs: Graph, kept: float, added: Tensor) -> Graph:
     owner, first, second = drawn.nonzero().T
     new, new_weight = order[ptr[owner] + torch.stack([first, second])], old[drawn]
     new_weight = new_weight.masked_fill(new_weight == 0, 1)
-    edges = torch.cat([new, new.flip(0), edges[:, ~inside]], 1)
-    weight = torch.cat([new_weight, new_weight, weight[~inside]])
-    return replace(graphs, operator=Operators(partial(build_operator, edges, weight, graphs.num_nodes)))
+    edges, weight = torch.cat([new, edges[:, ~inside]], 1), torch.cat([new_weight, weight[~inside]])
+    return replace(graphs, operator=Operators.of(edges, weight, graphs.num_nodes))
 
 
 def _by_degree(graphs: Graph) -> tuple[Tensor, Tensor]:

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from gdalab.data.features import scale_rows
 from gdalab.data.graph import Graph, Operators
-from gdalab.ops.operators import OperatorKind, added_loops, normalised
+from gdalab.ops.operators import OperatorKind, added_loops, normalised, row_normalised
 from gdalab.ops.sparse import SparseMatrix
 
 
@@ -34,7 +34,7 @@ def _thinned(operator: Operators, phases: Tensor, rate: float, kind: OperatorKin
 
     matrix = thin(operator(kind))
     if kind == "mean":
-        return matrix.with_values((matrix.values / matrix.row_sums()[matrix.rows]).nan_to_num())
+        return row_normalised(matrix)
     if kind == "gcn":
         edges = operator("sum")
         loops = added_loops(edges)

@@ -160,7 +160,8 @@ class Method(LightningModule):
 
     def adam(self, parameters: Iterable[nn.Parameter], **options: Any) -> torch.optim.Adam:
         trained = [parameter for parameter in parameters if parameter.requires_grad]
-        return torch.optim.Adam(trained, **{"lr": self.lr, "weight_decay": self.weight_decay, "fused": True} | options)
+        options = {"lr": self.lr, "weight_decay": self.weight_decay} | options
+        return torch.optim.Adam(trained, fused=True, **options)
 
     def parameters_outside(self, part: nn.Module) -> list[nn.Parameter]:
         """For a method in which `part` has an optimiser of its own."""

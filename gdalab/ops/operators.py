@@ -4,35 +4,47 @@ from typing import Literal
 
 import torch
 from torch import Tensor
-from torch_geometric.nn.conv.gcn_conv import gcn_norm
+from torch_geometric.utils import coalesce
 
-from gdalab.ops.sparse import SparseMatrix
+from gdalab.ops.sparse import SparseMatrix, offsets
 
 OperatorKind = Literal["sum", "mean", "gcn"]
 
 
-def build_operator(edge_index: Tensor, weight: Tensor, num_nodes: int, kind: OperatorKind) -> SparseMatrix:
-    """The [N, N] matrix whose row i gathers from the senders of node i.
+def adjacency(edge_index: Tensor, weight: Tensor, num_nodes: int, directed: bool) -> SparseMatrix:
+    """A [N, N], whose row i lists the senders of node i, from [2, E] (sender, receiver) pairs.
 
-    sum: A. mean: D^-1 A. gcn: D^-1/2 A' D^-1/2, where A' adds a unit loop to each node without one.
-    D holds the weighted in-degrees, of A or A'. `edge_index` is [2, E] (sender, receiver) without repeats.
+    A repeated edge counts once, with its largest weight. This is the only sort that a graph needs.
     """
-    if kind == "gcn":
-        edge_index, weight = gcn_norm(edge_index, weight, num_nodes)
-    senders, receivers = edge_index
+    if not directed:
+        edge_index, weight = torch.cat([edge_index, edge_index.flip(0)], 1), weight.repeat(2)
+    (senders, receivers), weight = coalesce(edge_index, weight, num_nodes, reduce="max", sort_by_row=False)
+    ptr = offsets(torch.bincount(receivers, minlength=num_nodes))
+    return SparseMatrix(ptr, senders.clone(), weight, (num_nodes, num_nodes), symmetric=not directed)
+
+
+def build_operator(edges: SparseMatrix, kind: OperatorKind) -> SparseMatrix:
+    """sum: A. mean: D^-1 A. gcn: D^-1/2 A' D^-1/2, where A' adds a unit loop to each node without one.
+
+    D holds the weighted in-degrees, of A or A'.
+    """
     if kind == "mean":
-        degree = weight.new_zeros(num_nodes).index_add_(0, receivers, weight)
-        weight = weight / degree.clamp_min(torch.finfo(weight.dtype).tiny)[receivers]
-    shape = (num_nodes, num_nodes)
-    matrix = SparseMatrix.from_entries(receivers, senders, weight, shape)
-    mirror = SparseMatrix.from_entries(senders, receivers, weight, shape)
-    # An undirected graph's two directions differ only by the order of rounding.
-    matrix.symmetric = (
-        torch.equal(matrix.ptr, mirror.ptr)
-        and torch.equal(matrix.columns, mirror.columns)
-        and torch.allclose(matrix.values, mirror.values, rtol=4 * torch.finfo(weight.dtype).eps, atol=0)
-    )
-    return matrix
+        return row_normalised(edges)
+    return normalised(_with_loops(edges)) if kind == "gcn" else edges
+
+
+def _with_loops(edges: SparseMatrix) -> SparseMatrix:
+    """Each added loop goes at the end of its row, so nothing is sorted."""
+    shift = offsets(added_loops(edges).long())
+    ptr, places = edges.ptr + shift, shift[edges.rows].add_(torch.arange(len(edges.rows), device=shift.device))
+    columns = torch.repeat_interleave(ptr.diff()).index_copy_(0, places, edges.columns)
+    values = edges.values.new_ones(len(columns)).index_copy_(0, places, edges.values)
+    return SparseMatrix(ptr, columns, values, edges.shape, edges.symmetric)
+
+
+def row_normalised(matrix: SparseMatrix) -> SparseMatrix:
+    """D^-1 A. An empty row stays empty."""
+    return matrix.with_values((matrix.values / matrix.row_sums()[matrix.rows]).nan_to_num_())
 
 
 def normalised(matrix: SparseMatrix, degree: Tensor | None = None) -> SparseMatrix:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -20,7 +20,8 @@ PANEL_WIDTH = 64
 class SparseMatrix:
     """An [R, C] matrix in CSR form: row r holds `values[ptr[r]:ptr[r + 1]]` at those `columns`.
 
-    `symmetric` promises that the matrix is its own transpose.
+    `symmetric` promises that the matrix is its own transpose. `pattern_of` has the same `ptr` and `columns`, and
+    keeps what follows from them.
     """
 
     ptr: Tensor
@@ -28,6 +29,7 @@ class SparseMatrix:
     values: Tensor
     shape: tuple[int, int]
     symmetric: bool = False
+    pattern_of: SparseMatrix | None = None
 
     @classmethod
     def from_entries(cls, rows: Tensor, columns: Tensor, values: Tensor, shape: tuple[int, int]) -> SparseMatrix:
@@ -44,6 +46,8 @@ class SparseMatrix:
     @cached_property
     def rows(self) -> Tensor:
         """The row of each stored value, [E]."""
+        if self.pattern_of:
+            return self.pattern_of.rows
         return torch.repeat_interleave(self.ptr.diff(), output_size=len(self.columns))
 
     @property
@@ -52,7 +56,7 @@ class SparseMatrix:
 
     @cached_property
     def _transposed(self) -> SparseMatrix:
-        ptr, columns, order = self._transposition
+        ptr, columns, order = (self.pattern_of or self)._transposition
         return SparseMatrix(ptr, columns, self.values[order], self.shape[::-1])
 
     @cached_property
@@ -63,12 +67,8 @@ class SparseMatrix:
         return offsets(counts), self.rows[order], order
 
     def with_values(self, values: Tensor, symmetric: bool = False) -> SparseMatrix:
-        """The same pattern with other [E] values. The work of transposing the pattern is shared."""
-        changed = SparseMatrix(self.ptr, self.columns, values, self.shape, symmetric)
-        changed.rows = self.rows
-        if not symmetric:
-            changed._transposition = self._transposition
-        return changed
+        """The same pattern with other [E] values."""
+        return SparseMatrix(self.ptr, self.columns, values, self.shape, symmetric, self.pattern_of or self)
 
     def row_sums(self) -> Tensor:
         return self.values.new_zeros(self.shape[0]).index_add_(0, self.rows, self.values)
@@ -79,7 +79,9 @@ class SparseMatrix:
         )
 
     def to(self, device: torch.device) -> SparseMatrix:
-        return replace(self, ptr=self.ptr.to(device), columns=self.columns.to(device), values=self.values.to(device))
+        return SparseMatrix(
+            self.ptr.to(device), self.columns.to(device), self.values.to(device), self.shape, self.symmetric
+        )
 
     def take_rows(self, index: Tensor) -> SparseMatrix:
         """The [K, C] matrix of these rows."""

@@ -68,7 +68,7 @@ class Watch(Callback):
         if trainer.current_epoch == trainer.max_epochs - 1:
             step = method.training_step
 
-            def watched(batch, index):
+            def watched(batch, batch_idx):
                 self.steps += 1
                 with ExitStack() as stack:
                     if self.gpu:
@@ -76,7 +76,7 @@ class Watch(Callback):
                         stack.callback(torch.cuda.set_sync_debug_mode, "default")
                     stack.enter_context(Waits(self.found))
                     stack.enter_context(Transfers(self.found))
-                    step(batch, index)
+                    step(batch, batch_idx)
 
             method.training_step = watched
 

@@ -21,6 +21,7 @@ def test_processes_started_by_slurm_write_what_local_ones_do(fit, tmp_path):
         address = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free.getsockname()[1])}
     job = {
         "SLURM_NTASKS": "2",
+        "SLURM_NTASKS_PER_NODE": "2",
         "SLURM_STEP_ID": "0",
         "SLURM_NODEID": "0",
         "GLOO_SOCKET_IFNAME": socket.if_indextoname(1),

@@ -6,11 +6,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from gdalab.data.graph import UNLABELLED
 from gdalab.losses.classification import cross_entropy, mean_entropy
+from gdalab.ops.sampling import sample_rows
 
 # Penalties, in units of the features' mean variance.
 PENALTIES = [0.5 * 3**step for step in range(6)]
-# Above this many labelled items, the models with a handful of parameters are fitted on a sample.
+# Above this many items, what is fitted by iteration is fitted on a sample.
 SAMPLE_SIZE = 20_000
 # With very few labels, cross-validation speaks against every view. This keeps the first one in play.
 LEAST_WEIGHT = 0.2
@@ -77,6 +79,8 @@ def cross_validated_logistic(h: Tensor, labels: Tensor, num_classes: int) -> tup
 @torch.enable_grad()
 def infomax(source: Tensor, labels: Tensor, target: Tensor, shares: Tensor, start: Tensor) -> Tensor:
     """Weights [D, C] after 30 steps from `start` on CE(source) + mean H(p_target) + KL(mean p_target || shares)."""
+    known = labels != UNLABELLED
+    (source, labels), target = _sample(source[known], labels[known]), sample_rows(target, SAMPLE_SIZE)
     weights, bias = start.T.clone(memory_format=torch.contiguous_format), torch.zeros_like(shares)
     optimizer = torch.optim.Adam([weights.requires_grad_(), bias.requires_grad_()], 0.1, weight_decay=3e-4)
     for _ in range(30):

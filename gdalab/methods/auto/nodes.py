@@ -9,8 +9,10 @@ from torch.nn import functional as F
 from gdalab.data.graph import UNLABELLED, Graph
 from gdalab.losses.classification import one_hot
 from gdalab.methods.auto.fitted import Fitted
-from gdalab.methods.auto.linear import cross_validated_logistic, infomax, ridge_with_leave_one_out, stack
+from gdalab.methods.auto.linear import SAMPLE_SIZE, cross_validated_logistic, infomax, ridge_with_leave_one_out, stack
 from gdalab.methods.auto.node_views import VIEWS, NodeViews, page_rank
+from gdalab.ops.operators import row_normalised
+from gdalab.ops.sampling import sample_rows
 from gdalab.ops.sparse import SparseMatrix
 
 SHARPNESS = 3.0
@@ -102,7 +104,11 @@ class NodeModel(Fitted):
         return _finished(name, (h @ weights).index_put_((known,), left_out), source)
 
     def _view_scores(self, name: str, graph: Graph) -> Tensor:
-        return _finished(name, self.views(graph)[name] @ self[f"{name}_weights"], graph)
+        """Smoothing is most of an epoch, so a graph keeps its scores for as long as the weights stay."""
+        weights, kept = self[f"{name}_weights"], graph.derived(_kept_scores)
+        if name not in kept or kept[name][0] is not weights:
+            kept[name] = weights, _finished(name, self.views(graph)[name] @ weights, graph)
+        return kept[name][1]
 
     def _scores(self, graph: Graph) -> Tensor:
         """[N, C, views]."""
@@ -131,7 +137,7 @@ class NodeModel(Fitted):
 
     def _correct_shares(self, target: Graph) -> None:
         """Estimate the target's class shares from its votes, and undo the part of its centring that they explain."""
-        scores, ours = self._scores(target) @ self["weights"], self["source_shares"]
+        scores, ours = sample_rows(self._scores(target), SAMPLE_SIZE) @ self["weights"], self["source_shares"]
         neutral_bias, offset, shares = self["source_bias"] - ours.log(), torch.zeros_like(ours), ours
         for _ in range(0 if "shares" in self.without else 10):
             votes = _votes(scores - offset + neutral_bias)
@@ -149,9 +155,12 @@ def _finished(name: str, scores: Tensor, graph: Graph) -> Tensor:
     return page_rank(graph.derived(_lazy_walk), scores, SCORE_RESTART) if name == "smooth" else scores
 
 
+def _kept_scores(graph: Graph) -> dict[str, tuple[Tensor, Tensor]]:
+    return {}
+
+
 def _lazy_walk(graph: Graph) -> SparseMatrix:
-    edges = graph.operator("gcn")
-    return edges.with_values(edges.values / edges.row_sums()[edges.rows])
+    return row_normalised(graph.operator("gcn"))
 
 
 def _votes(logits: Tensor) -> Tensor:

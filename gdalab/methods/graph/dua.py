@@ -28,7 +28,7 @@ class DUA(Method):
         **training: Any,
     ) -> None:
         if not batch_norms(backbone):
-            raise GdalabError("dua changes nothing but batch statistics, so it needs backbone.batch_norm=true")
+            raise GdalabError("dua needs backbone.batch_norm=true: it changes nothing but batch statistics")
         super().__init__(backbone, num_classes, **training)
         if not self.warmup_epochs:
             raise GdalabError("dua learns in its warm-up alone, so it needs method.warmup_epochs above 0")

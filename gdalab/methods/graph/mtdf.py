@@ -102,7 +102,9 @@ class MTDF(Method):
         # Two draws in turn, from the source's graphon and then the target's, amount to this one.
         early, late = self.source_fusion * (1 - self.progress), self.target_fusion * self.progress
         fused = (1 - late) * early * self.graphons[0] + late * self.graphons[1]
-        return chosen, redrawn(chosen, (1 - early) * (1 - late), fused)
+        fused_graphs = redrawn(chosen, (1 - early) * (1 - late), fused)
+        fused_graphs.operator.ready_like(target.operator)
+        return chosen, fused_graphs
 
     def motif_loss(self, graphs: Graph) -> tuple[Tensor, Tensor]:
         z = self.motifs[0](graphs)

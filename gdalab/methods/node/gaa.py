@@ -2,13 +2,11 @@
 
 from copy import deepcopy
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torch_geometric.utils import to_undirected
 
 from gdalab.backbones import Backbone
 from gdalab.checks import Count, NonNegative, checked
@@ -18,7 +16,6 @@ from gdalab.errors import GdalabError
 from gdalab.losses.classification import mean_entropy
 from gdalab.methods.adversaries import Discriminator, sigmoid_ramp
 from gdalab.methods.base import Method
-from gdalab.ops.operators import build_operator
 from gdalab.ops.sampling import sample_rows
 
 MAX_NODES = 100_000
@@ -98,6 +95,4 @@ def most_similar(x: Features, count: int) -> Tensor:
 def feature_graph(graph: Graph, neighbours: int) -> Graph:
     similar = most_similar(graph.x, neighbours)
     nodes = torch.arange(graph.num_nodes, device=graph.device).repeat_interleave(similar.shape[1])
-    edges = to_undirected(torch.stack([similar.flatten(), nodes]), num_nodes=graph.num_nodes)
-    weight = torch.ones(edges.shape[1], device=graph.device)
-    return replace(graph, operator=Operators(partial(build_operator, edges, weight, graph.num_nodes)))
+    return replace(graph, operator=Operators.of(torch.stack([similar.flatten(), nodes]), None, graph.num_nodes))

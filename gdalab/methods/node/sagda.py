@@ -31,7 +31,8 @@ class SAGDA(UDAGCN):
             return super().encode(graph)
         edges = graph.operator("gcn")
         h: Any = graph.x
-        for layer, gate in zip(self.backbone.layers, self.gates, strict=True):
+        layers: Any = self.backbone.layers
+        for layer, gate in zip(layers, self.gates, strict=True):
             receiving, sending = (h @ gate).T
             signs = torch.tanh(receiving.index_select(0, edges.rows) + sending.index_select(0, edges.columns))
             projected = h @ layer.weight
