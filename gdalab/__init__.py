@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from gdalab.finished import Run
 
 __all__ = ["Run", "fit", "load_pair", "make_method"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {"Run": "gdalab.finished", "fit": "gdalab.api", "make_method": "gdalab.api", "load_pair": "gdalab.data.files"}
 

@@ -60,11 +60,14 @@ def unique_ids(table: Table, header: str, scope: str | None = None) -> list[str]
 def _endpoints(edges: Table, end: str, nodes: Table, node_id: str, scope: str | None) -> np.ndarray:
     """[E] node indices. Ids are matched as text, so a huge one costs nothing."""
     matched = [(end, node_id), *([(scope, scope)] if scope else [])]
-    on = " AND ".join(f"{clean('e.' + edges[left])} = {clean('n.' + nodes[right])}" for left, right in matched)
     numbered = "(SELECT *, row_number() OVER (ORDER BY rowid) - 1 AS position FROM nodes)"
-    query = f"SELECT e.rowid, coalesce(n.position, -1) FROM edges e LEFT JOIN {numbered} n ON {on}"
-    rowids, positions = edges.database.sql(query).fetchnumpy().values()
-    if (positions < 0).any():
+    for key in (str, clean):  # Cleaning every endpoint costs more than the join, and most files need none.
+        on = " AND ".join(f"{key('e.' + edges[left])} = {key('n.' + nodes[right])}" for left, right in matched)
+        query = f"SELECT e.rowid, coalesce(n.position, -1) FROM edges e LEFT JOIN {numbered} n ON {on}"
+        rowids, positions = edges.database.sql(query).fetchnumpy().values()
+        if (positions >= 0).all():
+            break
+    else:
         where = f"{nodes.path.name}{' for this graph' if scope else ''}"
         edges.refuse(end, f"rowid = {rowids[positions < 0].min()}", f"is not a node of {where}")
     return positions[rowids.argsort(kind="stable")]

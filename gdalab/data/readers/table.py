@@ -120,7 +120,8 @@ class Table:
         wanted = set(map(normalise, required))
         header = max(rows, key=lambda row: (len(wanted & set(map(normalise, row))), len(row)), default=[])
         self._require(required, header)
-        blank = f"trim(concat({', '.join(cells)})) = ''"
+        # The first test spares most rows the second.
+        blank = f"(NOT coalesce(ascii(c0), 0) BETWEEN 33 AND 126 AND trim(concat({', '.join(cells)})) = '')"
         self.database.execute(f"DELETE FROM {self.name} WHERE rowid <= {rows.index(header)} OR {blank}")
 
         for cell, title in zip(cells, header, strict=False):
