@@ -51,9 +51,8 @@ def run(config: DictConfig, load: Loader | None = None) -> tuple[Path, dict[str,
         try:
             if launcher or settings["devices"] == 1:
                 return folder, experiment.finish()
-            spawn(
-                _take_part, (settings, experiment.pair, folder), settings["devices"], settings["accelerator"] == "gpu"
-            )
+            gpu = settings["accelerator"] == "gpu"
+            spawn(_take_part, (settings, experiment.pair, folder), settings["devices"], gpu)
             return folder, read_json(folder / RESULT)
         except Exception as error:
             with suppress(OSError):  # A full disk may be the failure.
@@ -63,7 +62,10 @@ def run(config: DictConfig, load: Loader | None = None) -> tuple[Path, dict[str,
 
 def _take_part(rank: int, settings: Settings, pair: DomainPair, folder: Path) -> None:
     experiment = replace(Experiment.build(settings, pair), folder=folder)
-    experiment.assist() if rank else experiment.finish()
+    if rank:
+        experiment.assist()
+    else:
+        experiment.finish()
 
 
 @dataclass
@@ -102,14 +104,14 @@ class Experiment:
         # Methods with different parts then share their warm-up, seed for seed.
         torch.manual_seed(settings["seed"] + 2**31)
         data = build(settings, "loader", pair, source_val=settings["data"]["source_val"], seed=settings["seed"])
-        check_capacity(settings, method, data)
         extra_rules = [*settings["extra_rules"], *(["source_val"] if settings["objective"] == "label_free" else [])]
         evaluator = Evaluator(data, Scorer(pair), settings["selection"], extra_rules)
         code = code_version(type(method), type(method.backbone))
         name, group = run_names(settings, pair.checksums, code)
-        return cls(
-            settings, pair, data, method, evaluator, code, Path(settings["output_dir"]).expanduser() / name, group
-        )
+        folder = Path(settings["output_dir"]).expanduser() / name
+        if not (folder / RESULT).exists():
+            check_capacity(settings, method, data)
+        return cls(settings, pair, data, method, evaluator, code, folder, group)
 
     def finish(self) -> dict[str, Any]:
         """Train from the last checkpoint, if any, write the run's files, and return the result."""

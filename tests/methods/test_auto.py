@@ -112,3 +112,9 @@ def test_a_lone_new_node_gets_a_class_from_its_features(fit):
 def test_leaving_out_every_view_is_refused(fit):
     with pytest.raises(GdalabError, match="leaves no view"):
         fit("method=auto data=motifs method.without=[subtrees,attributes]")
+
+
+def test_a_handful_of_graphs_is_no_evidence_of_a_shift_in_size():
+    sizes = torch.arange(400.0)
+    assert graphs.separation(sizes, sizes[-1:]) == graphs.separation(sizes, sizes[[150, 300, 399]]) == 0
+    assert graphs.separation(sizes, sizes + 400) == 1

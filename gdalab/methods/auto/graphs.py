@@ -65,11 +65,7 @@ class GraphModel(Fitted):
         A kernel cannot extrapolate to graphs of a size that it has not seen, but a model of size alone can.
         """
         ours, theirs = (graphs.boundaries.diff().log() for graphs in (source, target))
-        apart = (
-            0.0
-            if "shares" in self.without
-            else float(scipy.stats.ks_2samp(ours.cpu(), theirs.cpu(), method="asymp")[0])
-        )
+        apart = 0.0 if "shares" in self.without else separation(ours, theirs)
         bias = max(0, 1 - 2 * apart) * self["source_shares"].log()
         logits = self._scores(target) @ self["weights"]
         shares = (logits + bias).softmax(1).mean(0)
@@ -80,6 +76,13 @@ class GraphModel(Fitted):
             for _ in range(50):
                 bias = bias + (shares.clamp_min(1e-6) / (logits + bias).softmax(1).mean(0).clamp_min(1e-6)).log()
         self["target_shares"], self["target_bias"] = shares, bias
+
+
+def separation(first: Tensor, second: Tensor) -> float:
+    """In [0, 1]: the Kolmogorov-Smirnov distance of two samples, beyond what chance gives one time in twenty."""
+    chance = 1.36 * (1 / len(first) + 1 / len(second)) ** 0.5
+    distance = float(scipy.stats.ks_2samp(first.cpu(), second.cpu(), method="asymp").statistic) if chance < 1 else 0
+    return (distance - chance) / (1 - chance) if distance > chance else 0.0
 
 
 def cross_validated_ridge(features: Features, members: Tensor) -> tuple[Tensor, Tensor]:

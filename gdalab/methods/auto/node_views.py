@@ -107,9 +107,9 @@ def page_rank(operator: SparseMatrix, h: Tensor, restart: float, steps: int = 10
 def degree_ranks(graph: Graph) -> Tensor:
     """[N, 3] quantiles; ties share their mean."""
     edges, columns = graph.operator("sum"), []
-    values = torch.ones(graph.num_nodes, 1, dtype=torch.float64, device=graph.device)
+    values = torch.ones(graph.num_nodes, 1, device=graph.device)
     for _ in range(3):
-        values = edges.weighted_product(edges.values.double(), values)
+        values = edges @ values
         _, place, ties = values[:, 0].unique(return_inverse=True, return_counts=True)
         columns.append((ties.cumsum(0) - ties / 2)[place] / graph.num_nodes)
     return torch.stack(columns, 1).float()

@@ -120,14 +120,11 @@ class NodeModel(Fitted):
         def correlations(graph: Graph, own: Tensor, scores: Tensor) -> Tensor:
             """One for each view, and last the neighbours' own scores: an estimate of homophily."""
             others = torch.cat([scores, (graph.operator("mean") @ own)[:, :, None]], 2)
-            return F.cosine_similarity(
-                (own - own.mean(0)).flatten()[:, None], (others - others.mean(0)).flatten(0, 1), 0
-            )
+            own, others = own - own.mean(0), others - others.mean(0)
+            return F.cosine_similarity(own.flatten()[:, None], others.flatten(0, 1), dim=0)
 
-        ours, theirs = (
-            correlations(source, own, scores),
-            correlations(target, self._view_scores("own", target), self._scores(target)),
-        )
+        ours = correlations(source, own, scores)
+        theirs = correlations(target, self._view_scores("own", target), self._scores(target))
         noise = 2 / min(source.num_nodes, target.num_nodes) ** 0.5
         kept = ((theirs + noise) / (ours.clamp_min(0) + noise)).clamp_min(0)
         trust = (kept[:-1] / 0.9).clamp_max(1) ** 8  # Full above 0.9, and next to none below 0.6.
