@@ -17,7 +17,7 @@ def settings(words):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("method=adalgin", "unknown method adalgin; choose from adalign, "),
+        ("method=adalgin", "unknown method adalgin; choose from a2gnn, adagcn, adalign, "),
         ("backbone=gnn", "choose from custom, gat, gcn, gin, mlp, prop, sage"),
         ("data=cora", "choose from airport, blog"),
         ("data=airport", "needs a pair; choose from U_B, U_E"),
@@ -34,7 +34,7 @@ def settings(words):
         ("backbone=gat backbone.heads=3", "must divide"),
         ("+method.colour=red", "method.colour=red: unexpected"),
         ("data.homophily=1.5", "data.homophily=1.5"),
-        ("method=slogan", "slogan classifies whole graphs"),
+        ("method=slogan", "slogan is for graph-level data"),
         ("backbone.readout=sum", "does not fit node-level data"),
         ("data=motifs backbone.readout=median", "'sum', 'mean' or 'max'"),
         ("pair=N0_N1 data.split=size", "'density', 'mean_degree', 'edges' or 'nodes'"),
