@@ -10,5 +10,9 @@ hydra:
       - { pair: *nodes, method.epochs: 1 }
       - { data: blog_clean, pair: B1_B2, method.without: *parts }
       - { data: blog_clean, pair: B1_B2, method.epochs: 1 }
+      - { data: csbm, data.homophily: 0.05, data.classes: 2, method.without: *parts }
+      - { data: csbm, data.homophily: 0.05, data.classes: 2, method.epochs: 1 }
+      - { data: csbm, data.label_shift: 0.6, method.without: *parts }
+      - { data: csbm, data.label_shift: 0.6, method.epochs: 1 }
       - pair: MR_MM,MR_FM,MR_FR,MM_MR,MM_FM,MM_FR,FM_MR,FM_MM,FM_FR,FR_MR,FR_MM,FR_FM,N0_N1,N0_N2,N0_N3,N1_N0,N1_N2,N1_N3,N2_N0,N2_N1,N2_N3,N3_N0,N3_N1,N3_N2,L0_L1,L0_L2,L0_L3,L1_L0,L1_L2,L1_L3,L2_L0,L2_L1,L2_L3,L3_L0,L3_L1,L3_L2
         method.without: "[],[subtrees],[attributes],[shares]"

@@ -43,7 +43,9 @@ def test_every_named_sweep_is_valid_and_a_dry_run_writes_nothing(sweep, tmp_path
     text = (files("gdalab.sweeps") / f"{name.replace('adalign_table4', 'adalign_table1')}.yaml").read_text()
     pairs = re.findall(r"[A-Z]\w*_[A-Z]\w*", text)
     assert all(map(families_with, pairs))
-    count, *jobs = sweep(f"sweep={name} {'pair=' + pairs[-1] if pairs else ''} seed=0 dry_run=true").out.splitlines()
+    count, *jobs = sweep(
+        f"sweep={name} {'' if 'csbm' in text else 'pair=' + pairs[-1]} seed=0 dry_run=true"
+    ).out.splitlines()
     assert count == f"{len(set(jobs))} jobs"
     assert not list(tmp_path.iterdir())
 

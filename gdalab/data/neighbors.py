@@ -103,7 +103,10 @@ class NeighborSampler:
         weight = (weight / drawn[receivers]).nan_to_num() * (1 if kind == "mean" else degree[receivers])
         if kind == "gcn":
             loops = self.loops[nodes]
-            factor, looped = (degree + loops).rsqrt(), (loops.bool() | (drawn == 0)).nonzero()[:, 0]
+            factor, looped = (
+                (degree + loops).rsqrt().nan_to_num(posinf=0),
+                (loops.bool() | (drawn == 0)).nonzero()[:, 0],
+            )
             own = torch.where(drawn == 0, 1, factor**2)[looped]
             weight = torch.cat([weight * factor[senders] * factor[receivers], own])
             senders, receivers = torch.cat([senders, looped]), torch.cat([receivers, looped])

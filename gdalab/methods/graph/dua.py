@@ -37,7 +37,7 @@ class DUA(Method):
     def training_step(self, batch: tuple[Graph, Graph], batch_idx: int) -> None:
         if not self.adapting:
             super().training_step(batch, batch_idx)
-        elif self.adapt_step < self.steps:
+        elif self.adapt_step < self.steps and batch[1].num_nodes > 1:  # One node has no variance.
             self.update_statistics(batch[1], self.adapt_step + 1)
 
     @torch.no_grad()
