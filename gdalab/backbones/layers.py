@@ -15,7 +15,7 @@ def glorot(rows: int, columns: int) -> nn.Parameter:
 
 
 class Layer(nn.Module):
-    """Holds W [in, out] and b [out]. Layers multiply by W first, so they never propagate wide features."""
+    """Holds W [in, out] and b [out]. Layers multiply wide features by W before they propagate."""
 
     def __init__(self, in_features: int, out_features: int) -> None:
         super().__init__()
@@ -33,6 +33,9 @@ class Propagation(Layer):
 
     def forward(self, h: Features, graph: Graph) -> Tensor:
         hops = self.target_hops if graph.is_target else self.source_hops
+        if hops and h is graph.x and isinstance(h, Tensor) and not h.requires_grad and h.shape[1] <= len(self.bias):
+            # Few features are cheaper to propagate than their product, and the result serves every epoch.
+            return torch.addmm(self.bias, graph.derived(_propagated, h, hops), self.weight)
 
         def product() -> Tensor:
             # For a few columns, as in a classifier, BLAS is three times faster on a column-major W.
@@ -47,6 +50,10 @@ class Propagation(Layer):
         repeats = h is graph.x and isinstance(h, SparseMatrix) and graph.is_target and graph.level == "node"
         out = self._replay(graph, self.weight, product, transposed) if repeats and self.weight.is_cpu else product()
         return out.add_(self.bias)
+
+
+def _propagated(graph: Graph, x: Tensor, hops: int) -> Tensor:
+    return graph.operator("gcn").propagate(x, hops)
 
 
 class SageLayer(Layer):
