@@ -76,13 +76,13 @@ class NodeViews(Fitted):
 def leading_components(features: Sequence[Features], graphs: Sequence[Graph], count: int, hops: int) -> Tensor:
     """[F, at most count]: an orthonormal basis for the leading right singular vectors of the stacked A^hops X.
 
-    It takes two steps of subspace iteration from a random start.
+    It takes four steps of subspace iteration from a random start.
     """
     width, device = graphs[0].num_features, graphs[0].device
     if width <= count:
         return torch.eye(width, device=device)
     basis = torch.randn(width, count).to(device)
-    for _ in range(2):
+    for _ in range(4):
         image = torch.zeros_like(basis, dtype=torch.float64)
         for x, graph in zip(features, graphs, strict=True):
             operator = graph.operator("gcn")
