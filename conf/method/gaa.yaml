@@ -10,6 +10,7 @@ method:
   name: gaa
   basis: reconstruction
   epochs: 80
+  class_balanced: "${tuned:{node: false, citation: true}}"
   neighbours: 5
   attention_rows: 512 # null: all.
   attention_weight: 0.1

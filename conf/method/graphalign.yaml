@@ -16,6 +16,6 @@ method:
   weight_decay: 0.1
   adapt_lr_factor: 1.0
   nodes: 40
-  align_weight: 1.0 # beta
+  align_weight: "${tuned:{node: 1.0, airport: 30.0}}" # beta
   propagation_weight: 1.0 # alpha
   condense_lr: 0.05

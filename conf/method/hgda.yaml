@@ -5,10 +5,11 @@ defaults:
 backbone_defaults:
   width: 64
   depth: { node: 2, citation: 3 }
+  dropout: { node: 0.5, citation: 0.8 }
 
 method:
   _target_: gdalab.methods.node.hgda.HGDA
   name: hgda
-  epochs: 50
+  epochs: "${tuned:{node: 50, citation: 100}}"
   align_weight: 0.01
   target_weight: 0.01

@@ -11,9 +11,9 @@ method:
   _target_: gdalab.methods.node.sagda.SAGDA
   name: sagda
   basis: reconstruction
-  lr: 0.003
-  weight_decay: 0.003
-  max_reversal: 0.01
+  lr: "${tuned:{node: 0.003, airport: 0.01}}"
+  weight_decay: "${tuned:{node: 0.003, airport: 0.0005}}"
+  max_reversal: "${tuned:{node: 0.01, airport: 0.3}}"
   entropy_weight: 0.01
   walks: 40
   walk_length: 10

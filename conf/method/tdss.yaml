@@ -8,13 +8,13 @@ backbone_defaults:
   depth: 1
   dropout: 0.0
   source_hops: 0
-  target_hops: 30
-  head_hops: 0
+  target_hops: { node: 30, airport: 1 }
+  head_hops: { node: 0, airport: 1 }
 
 method:
   _target_: gdalab.methods.node.tdss.TDSS
   name: tdss
-  align_weight: 7.0 # alpha
+  align_weight: "${tuned:{node: 7.0, airport: 0.1}}" # alpha
   smooth_weight: 0.0002 # beta
   walks: 4
   walk_length: 3

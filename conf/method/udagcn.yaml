@@ -10,10 +10,10 @@ backbone_defaults:
 method:
   _target_: gdalab.methods.node.udagcn.UDAGCN
   name: udagcn
-  epochs: 60
-  lr: 0.003
-  weight_decay: 0.003
-  max_reversal: 0.01
+  epochs: "${tuned:{node: 60, airport: 100}}"
+  lr: "${tuned:{node: 0.003, airport: 0.01}}"
+  weight_decay: "${tuned:{node: 0.003, airport: 0.005}}"
+  max_reversal: "${tuned:{node: 0.01, airport: 0.05}}"
   entropy_weight: 0.01
   walks: 40
   walk_length: 10
