@@ -3,16 +3,34 @@
 The head and the losses are gdalab's own. tests/test_references.py checks that the two encoders agree.
 """
 
+from dataclasses import dataclass
 from itertools import count
 
 import torch
 from torch import nn
-from torch_geometric.data import Data
+from torch_geometric.data import Batch, Data
 from torch_geometric.loader import DataLoader
 from torch_geometric.nn import GCNConv, global_add_pool
 
 from gdalab.backbones import Backbone
 from gdalab.config.settings import build
+from gdalab.ops.shards import WHOLE, Shard
+
+
+@dataclass
+class Graphs:
+    """A PyG batch, with what gdalab's losses ask of a graph."""
+
+    batch: Batch
+    y: torch.Tensor
+    shard: Shard = WHOLE
+
+    @property
+    def labels(self):
+        return self.y
+
+    def at_items(self, rows):
+        return rows
 
 
 class Encoder(Backbone):
@@ -21,8 +39,8 @@ class Encoder(Backbone):
         self.layers = nn.ModuleList([GCNConv(in_features, width), GCNConv(width, width)])
         self.norms = nn.ModuleList([nn.BatchNorm1d(width), nn.BatchNorm1d(width)])
 
-    def forward(self, batch):
-        x = batch.x
+    def forward(self, graphs):
+        batch, x = graphs.batch, graphs.batch.x
         for layer, norm in zip(self.layers, self.norms, strict=True):
             x = norm(layer(x, batch.edge_index).relu())
         return global_add_pool(x, batch.batch, batch.num_graphs)
@@ -38,9 +56,8 @@ def as_list(graphs):
     ]
 
 
-def labelled(batch):
-    batch.labels, batch.num_items = batch.y, batch.num_graphs
-    return batch
+def batches(loader):
+    return (Graphs(batch, batch.y) for batch in loader)
 
 
 def epochs(pair, settings):
@@ -57,13 +74,13 @@ def epochs(pair, settings):
         method.train()
         if adapting:
             method.start_adapting([optimizer])
-        partners = iter(target)
-        for batch in map(labelled, source):
+        partners = batches(target)
+        for batch in batches(source):
             loss = method.loss(batch, next(partners)) if adapting else method.source_loss(method(batch)[0], batch)
             loss.backward()
             optimizer.step()
             optimizer.zero_grad()
         method.eval()
         with torch.no_grad():
-            predicted = torch.cat([method(batch)[0].argmax(1) for batch in whole_target])
+            predicted = torch.cat([method(batch)[0].argmax(1) for batch in batches(whole_target)])
         yield (predicted == pair.target.y)[pair.test].float().mean().item()

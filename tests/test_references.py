@@ -1,10 +1,15 @@
 """The benchmarks' plain PyG versions must compute what gdalab computes, or their ratios mean nothing."""
 
+from itertools import islice
+
+import pytest
 import torch
 from torch_geometric.data import Batch
 
 from benchmarks import pyg_adalign, pyg_slogan
 from gdalab.backbones import GCN, Prop
+from gdalab.config.compose import compose
+from gdalab.config.settings import build, resolve
 from gdalab.data.csbm import csbm
 from gdalab.data.module import PairedData
 from gdalab.data.motifs import motifs
@@ -38,5 +43,19 @@ def test_slogan_reference_has_the_same_encoder():
     for layer, conv in zip(ours.layers, reference.layers, strict=True):
         conv.load_state_dict({"lin.weight": layer.weight.T, "bias": layer.bias})
     listed = pyg_slogan.as_list(graphs)
-    batch = Batch.from_data_list([listed[i] for i in index])
+    [batch] = pyg_slogan.batches([Batch.from_data_list([listed[i] for i in index])])
     torch.testing.assert_close(ours(graphs.take(index)), reference(batch), atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("reference", "words"),
+    [
+        (pyg_adalign, "method=adalign data=csbm data.nodes=200"),
+        (pyg_slogan, "method=slogan data=motifs data.graphs=200 loader.batch_size=16 method.warmup_epochs=6"),
+    ],
+)
+def test_a_reference_loop_learns(reference, words):
+    torch.manual_seed(0)
+    settings = resolve(compose(words.split()))
+    pair = build(settings, "data")
+    assert max(islice(reference.epochs(pair, settings), 8)) > 1 / len(pair.classes) + 0.1
