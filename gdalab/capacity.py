@@ -1,5 +1,6 @@
 """Refusing, before it starts, a run that the method cannot do or that cannot fit in memory."""
 
+from bisect import bisect
 from pathlib import Path
 
 import psutil
@@ -29,11 +30,11 @@ def check_capacity(settings: Settings, method: Method, data: PairedData) -> None
 
 def _check_memory(method: Method, data: PairedData, gpu: bool) -> None:
     nodes, width = data.source.num_nodes + data.target.num_nodes, method.backbone.width
-    needed, free = 4 * nodes * method.floats_a_node(), free_bytes(gpu)
+    needed, free = 4 * nodes * method.floats_a_node(width), free_bytes(gpu)
     if needed <= free:
         return
     fixes = [] if method.needs_whole_graph else ["loader=neighbor"]
-    if fitting := int(width * free / needed * 0.9):
+    if fitting := bisect(range(1, width), 0.9 * free / (4 * nodes), key=method.floats_a_node):
         fixes.append(f"backbone.width={fitting}")
     raise GdalabError(
         f"training on {nodes:,} nodes at once needs about {needed / 1e9:.1f} GB, but {free / 1e9:.1f} GB of "

@@ -107,9 +107,9 @@ class Method(LightningModule):
         logits, z = zip(*outputs, strict=True)
         return (logits[0], z[0]) if len(z) == 1 else (torch.cat(logits), torch.cat(z))
 
-    def floats_a_node(self) -> float:
+    def floats_a_node(self, width: int) -> float:
         """The peak of full-batch training, roughly: each layer's output and dropout mask, and a gradient."""
-        return self.passes * (2 * getattr(self.backbone, "depth", 2) + 1) * self.backbone.width
+        return self.passes * (2 * getattr(self.backbone, "depth", 2) + 1) * width
 
     def loss(self, source: Graph, target: Graph) -> Tensor:
         """The scalar to differentiate. `target.y` is None."""

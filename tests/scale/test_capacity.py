@@ -20,6 +20,13 @@ def test_a_run_too_large_for_memory_names_settings_that_fit(fit, monkeypatch, tm
         fit("method=udagcn")
 
 
+def test_the_width_named_for_auto_fits_although_its_features_are_narrower(fit, monkeypatch):
+    monkeypatch.setattr(capacity, "free_bytes", lambda gpu: 10**6)
+    with pytest.raises(GdalabError, match=r"free: use backbone\.width") as refusal:
+        fit("method=auto")
+    assert fit(f"method=auto {str(refusal.value).split()[-1]}")[1]["selected"]["accuracy"] > 0.5
+
+
 def test_without_pyg_lib_the_error_gives_the_command(fit, monkeypatch):
     monkeypatch.setattr(installed, "WITH_PYG_LIB", False)
     with pytest.raises(GdalabError, match="make neighbor-env"):

@@ -54,9 +54,9 @@ class Auto(Method):
     def forward(self, graph: Graph) -> tuple[Tensor, Tensor]:
         return self.model(graph)
 
-    def floats_a_node(self) -> float:
+    def floats_a_node(self, width: int) -> float:
         """Three views, and two working copies of the widest."""
-        return 4 * min(self.backbone.width, self.backbone.in_features) + 16 * self.num_classes
+        return 4 * min(width, self.backbone.in_features) + 16 * self.num_classes
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
         return []
