@@ -14,6 +14,8 @@ from torch import Tensor
 # A dense operand larger than the CPU cache, whose rows are read often, is multiplied a panel at a time.
 CACHE_BYTES = 2**20
 PANEL_WIDTH = 64
+# A matrix of at most this many entries may be stored twice more, for speed.
+DOUBLED_ENTRIES = 2**20
 
 
 @dataclass(eq=False)
@@ -65,6 +67,14 @@ class SparseMatrix:
         order = self.columns.argsort(stable=True)
         counts = self.ptr.new_zeros(self.shape[1]).index_add_(0, self.columns, torch.ones_like(self.columns))
         return offsets(counts), self.rows[order], order
+
+    @cached_property
+    def doubled(self) -> SparseMatrix:
+        """The [2R, 2C] block diagonal of two copies."""
+        rows, width = self.shape
+        ptr = torch.cat([self.ptr, self.ptr[1:] + self.ptr[-1]])
+        columns = torch.cat([self.columns, self.columns + width])
+        return SparseMatrix(ptr, columns, self.values.repeat(2), (2 * rows, 2 * width), self.symmetric)
 
     def with_values(self, values: Tensor, symmetric: bool = False) -> SparseMatrix:
         """The same pattern with other [E] values."""
@@ -139,6 +149,11 @@ def take_segments(ptr: Tensor, index: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _power(matrix: SparseMatrix, dense: Tensor, hops: int) -> Tensor:
+    threaded = dense.is_cpu and torch.get_num_threads() > 1
+    if hops > 4 and threaded and dense.shape[1] % (2 * PANEL_WIDTH) == 0 and len(matrix.columns) <= DOUBLED_ENTRIES:
+        # Threads divide the rows. With one panel below another, none reads what another core has just written.
+        stacks = (torch.cat(two.chunk(2, dim=1)) for two in dense.split(2 * PANEL_WIDTH, dim=1))
+        return torch.cat([panel for stack in stacks for panel in _power(matrix.doubled, stack, hops).chunk(2)], dim=1)
     read_often = hops > 4 or len(matrix.columns) > 100 * sum(matrix.shape)
     if read_often and dense.is_cpu and dense.shape[1] > PANEL_WIDTH and dense.nbytes > CACHE_BYTES:
         return torch.cat([_power(matrix, panel, hops) for panel in dense.split(PANEL_WIDTH, dim=1)], dim=1)

@@ -18,13 +18,15 @@ def test_hops_equal_the_dense_power(case, kind, hops):
     assert torch.autograd.gradcheck(lambda h: graph.operator(kind).propagate(h, hops), h)
 
 
-@given(graphs(features=7))
-def test_panels_change_nothing(case):
+@pytest.mark.parametrize("panel_width", [2, 3])  # Stacked in twos, and one at a time with a remainder.
+@given(case=graphs(features=8))
+def test_panels_change_nothing(panel_width, case):
     graph, adjacency = case
     h = graph.x.requires_grad_()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sparse, "CACHE_BYTES", 0)
-        patch.setattr(sparse, "PANEL_WIDTH", 3)
+        patch.setattr(sparse, "PANEL_WIDTH", panel_width)
+        patch.setattr(torch, "get_num_threads", lambda: 2)
         expected = dense_operator(adjacency, "gcn").matrix_power(40) @ h
         assert_same_value_and_gradient(graph.operator("gcn").propagate(h, 40), expected, h)
 
