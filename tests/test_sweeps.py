@@ -46,7 +46,7 @@ def test_every_named_sweep_is_valid_and_a_dry_run_writes_nothing(sweep, tmp_path
     count, *jobs = sweep(
         f"sweep={name} {'' if 'csbm' in text else 'pair=' + pairs[-1]} seed=0 dry_run=true"
     ).out.splitlines()
-    assert re.fullmatch(f"{len(set(jobs))} jobs?", count)
+    assert count == ("1 job" if len(jobs) == 1 else f"{len(set(jobs))} jobs")
     assert not list(tmp_path.iterdir())
 
 
