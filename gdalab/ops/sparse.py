@@ -149,12 +149,12 @@ def take_segments(ptr: Tensor, index: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _power(matrix: SparseMatrix, dense: Tensor, hops: int) -> Tensor:
-    threaded = dense.is_cpu and torch.get_num_threads() > 1
-    if hops > 4 and threaded and dense.shape[1] % (2 * PANEL_WIDTH) == 0 and len(matrix.columns) <= DOUBLED_ENTRIES:
+    many_hops, threaded = hops > 4, dense.is_cpu and torch.get_num_threads() > 1
+    if many_hops and threaded and dense.shape[1] % (2 * PANEL_WIDTH) == 0 and len(matrix.columns) <= DOUBLED_ENTRIES:
         # Threads divide the rows. With one panel below another, none reads what another core has just written.
         stacks = (torch.cat(two.chunk(2, dim=1)) for two in dense.split(2 * PANEL_WIDTH, dim=1))
         return torch.cat([panel for stack in stacks for panel in _power(matrix.doubled, stack, hops).chunk(2)], dim=1)
-    read_often = hops > 4 or len(matrix.columns) > 100 * sum(matrix.shape)
+    read_often = many_hops or len(matrix.columns) > 100 * sum(matrix.shape)
     if read_often and dense.is_cpu and dense.shape[1] > PANEL_WIDTH and dense.nbytes > CACHE_BYTES:
         return torch.cat([_power(matrix, panel, hops) for panel in dense.split(PANEL_WIDTH, dim=1)], dim=1)
     dense = dense.detach().contiguous()
